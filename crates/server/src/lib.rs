@@ -1,0 +1,1 @@
+//! The gallery store and the HTTP API.
