@@ -11,6 +11,15 @@ pub enum FormatError {
     TooLarge { width: usize, height: usize },
     #[error("{0} is not supported")]
     Unsupported(String),
+    #[error("not a WSQ, ISO 19794, ANSI 378 or ANSI/NIST file")]
+    UnknownFormat,
+    /// Lists what the file holds instead.
+    #[error("the file holds no fingerprint that can be read{}", only(.0))]
+    NoFingerprint(Vec<String>),
+}
+
+fn only(skipped: &[String]) -> String {
+    if skipped.is_empty() { String::new() } else { format!(", only: {}", skipped.join(", ")) }
 }
 
 impl From<bytes::TryGetError> for FormatError {

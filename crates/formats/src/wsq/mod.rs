@@ -1,12 +1,16 @@
 //! Wavelet Scalar Quantization, the FBI's compression for grey prints (IAFIS-IC-0110).
 
+mod analysis;
 mod decoder;
+mod encoder;
 mod huffman;
+mod huffman_writer;
 mod segments;
 mod subbands;
 mod synthesis;
 
 pub use decoder::{decode, ppi};
+pub use encoder::encode;
 
 /// Below this, the five levels of the wavelet transform leave subbands empty.
 const MIN_SIDE_PX: usize = 32;

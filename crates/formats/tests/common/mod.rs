@@ -1,0 +1,31 @@
+use hoverprint_formats::minutiae::{Point, View};
+use hoverprint_formats::{Label, Print};
+use image::{GrayImage, Luma};
+
+/// Concentric ridges, nine pixels apart.
+pub fn whorl(width: u32, height: u32) -> GrayImage {
+    GrayImage::from_fn(width, height, |x, y| {
+        let radius = (x as f32 - width as f32 / 2.0).hypot(y as f32 - height as f32 / 2.0);
+        Luma([(128.0 + 100.0 * (radius * std::f32::consts::TAU / 9.0).sin()) as u8])
+    })
+}
+
+pub fn print(position: u8, width: u32, height: u32) -> Print {
+    Print {
+        label: Label { position, impression: 1 },
+        ppi: Some(1000.0),
+        image: whorl(width, height),
+    }
+}
+
+pub fn view(position: u8) -> View {
+    let minutiae = (0..30_u8).map(|index| Point {
+        x_px: f32::from(index) * 11.0,
+        y_px: 400.0 - f32::from(index) * 7.0,
+        angle_deg: f32::from(index) * 12.0,
+        kind: index % 3,
+        quality: Some(100 - index),
+    });
+    let label = Label { position, impression: 1 };
+    View { label, size_px: [400.0, 500.0], quality: Some(80), minutiae: minutiae.collect() }
+}
