@@ -79,7 +79,8 @@ impl<'a> Record<'a> {
         merged.ok_or_else(|| first_error.unwrap_or_else(|| empty_slaps().into()))
     }
 
-    fn minutiae_template(&self) -> Result<Template, FormatError> {
+    /// The first view of each finger, whatever images there are.
+    pub fn minutiae_template(&self) -> Result<Template, FormatError> {
         let mut views: Vec<_> = self.views.iter().collect();
         views.sort_by_key(|view| view.label.is_latent());
         let mut chosen = Chosen::default();

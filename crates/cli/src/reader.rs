@@ -1,0 +1,151 @@
+//! Any file that holds fingerprints, to a template.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use clap::ValueEnum;
+use hoverprint_extract::parameters::PPI_RANGE;
+use hoverprint_extract::{CpuInference, ExtractError, Network, Options, Picture, Trace};
+use hoverprint_formats::{FormatError, Print, Record, wsq};
+use hoverprint_template::{Kind, Template, TemplateError};
+
+/// An uncompressed 50 MP photo of 16 bits a channel has 300 MB.
+const MAX_FILE_BYTES: u64 = 512 << 20;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading images")]
+pub struct ReadArguments {
+    /// What the images show [default: the pixels decide]
+    #[arg(long, ignore_case = true)]
+    kind: Option<ImageKind>,
+    /// The resolution of scanner prints, in pixels an inch
+    #[arg(long, value_name = "N", value_parser = parse_ppi)]
+    ppi: Option<f32>,
+    /// Use the ONNX files in this folder, not the built-in ones
+    #[arg(long, value_name = "DIR")]
+    models: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ImageKind {
+    /// A camera's picture of a finger or a hand
+    Photo,
+    /// A scanner's print, or an inked one
+    Contact,
+    /// A mark lifted from a surface; read as a contact print
+    Latent,
+}
+
+impl From<ImageKind> for Kind {
+    fn from(kind: ImageKind) -> Self {
+        match kind {
+            ImageKind::Photo => Self::Photo,
+            ImageKind::Contact | ImageKind::Latent => Self::Contact,
+        }
+    }
+}
+
+/// Takes a decimal comma too. A thousands separator gives a number outside the range.
+pub fn parse_ppi(text: &str) -> anyhow::Result<f32> {
+    let ppi = text.replace(',', ".").parse().ok().filter(|ppi| PPI_RANGE.contains(ppi));
+    ppi.with_context(|| {
+        format!(
+            "the ppi {text:?} is not a plain number from {} to {}",
+            PPI_RANGE.start(),
+            PPI_RANGE.end()
+        )
+    })
+}
+
+impl ReadArguments {
+    pub fn options(&self) -> Options {
+        Options { kind: self.kind.map(Kind::from), ppi: self.ppi, ..Options::default() }
+    }
+
+    pub fn reader(&self) -> anyhow::Result<Reader> {
+        let Some(folder) = &self.models else { return Ok(Reader(CpuInference::bundled())) };
+        let mut files = std::collections::HashMap::new();
+        for name in Network::ALL.map(Network::name) {
+            let path = folder.join(name).with_extension("onnx");
+            files.insert(name, read_file(&path).with_context(|| path.display().to_string())?);
+        }
+        Ok(Reader(CpuInference::load(|network| files[network.name()].clone())?))
+    }
+}
+
+/// A file by its contents, whatever its name says.
+pub enum Input<'a> {
+    Template(Template),
+    Record(Record<'a>),
+    Picture(Picture),
+}
+
+impl<'a> Input<'a> {
+    pub fn parse(bytes: &'a [u8]) -> anyhow::Result<Self> {
+        ensure!(!bytes.is_empty(), "the file is empty");
+        match Template::decode(bytes) {
+            Err(TemplateError::NotATemplate) => {}
+            template => return Ok(Self::Template(template?)),
+        }
+        match Record::read(bytes) {
+            Err(FormatError::UnknownFormat) => Ok(Self::Picture(Picture::decode(bytes)?)),
+            record => Ok(Self::Record(record?)),
+        }
+    }
+}
+
+pub fn read_file(path: &Path) -> anyhow::Result<Vec<u8>> {
+    let file = std::fs::File::open(path)?;
+    let too_large = || format!("the file is larger than the limit of {} MB", MAX_FILE_BYTES >> 20);
+    let stated = file.metadata()?.len();
+    ensure!(stated <= MAX_FILE_BYTES, too_large());
+    // A pipe states no length.
+    let mut bytes = Vec::with_capacity(stated as usize);
+    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, too_large());
+    Ok(bytes)
+}
+
+pub struct Reader(CpuInference);
+
+impl Reader {
+    pub fn template(
+        &self,
+        path: &Path,
+        options: &Options,
+        trace: &mut impl Trace,
+    ) -> anyhow::Result<Template> {
+        self.template_of(&read_file(path)?, options, trace)
+    }
+
+    pub fn template_of(
+        &self,
+        bytes: &[u8],
+        options: &Options,
+        trace: &mut impl Trace,
+    ) -> anyhow::Result<Template> {
+        match Input::parse(bytes)? {
+            Input::Template(template) => Ok(template),
+            Input::Picture(picture) => Ok(self.extract(&picture, options, trace)?),
+            Input::Record(record) => pollster::block_on(record.template(async |print: Print| {
+                // A bare WSQ file is only an image, so its pixels decide. Records hold prints.
+                let kind = options.kind.or((!wsq::is_wsq(bytes)).then_some(Kind::Contact));
+                let stated = print.ppi.filter(|ppi| PPI_RANGE.contains(ppi));
+                let options = Options { kind, ppi: options.ppi.or(stated), ..*options };
+                let (width, height) = print.image.dimensions();
+                let picture = Picture::from_gray(width, height, print.image.into_raw())?;
+                Ok(self.extract(&picture, &options, trace)?)
+            })),
+        }
+    }
+
+    pub fn extract(
+        &self,
+        picture: &Picture,
+        options: &Options,
+        trace: &mut impl Trace,
+    ) -> Result<Template, ExtractError> {
+        pollster::block_on(hoverprint_extract::extract(&self.0, picture, options, trace))
+    }
+}
