@@ -1,0 +1,116 @@
+//! Decides where the networks run.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use futures::future::try_join_all;
+use gloo_net::http::Request;
+use hoverprint_extract::{CpuInference, Inference, InferenceError, Network, check_known_answers};
+
+use super::gpu::{self, Adapter, GpuInference};
+use crate::Problem;
+use crate::js::now_ms;
+use crate::parameters::{FORCED_GPU_PATIENCE_MS, GPU_PATIENCE_MS};
+use crate::protocol::BackendChoice;
+
+/// The ONNX file of each network.
+pub struct Models(Vec<(Network, Vec<u8>)>);
+
+impl Models {
+    pub async fn fetch(assets: &str) -> Result<Self, Problem> {
+        let download = async |network: Network| {
+            let url = format!("{assets}models/{}.onnx", network.name());
+            let failed = |cause: String| Problem::new("load-failed", format!("{url}: {cause}"));
+            let response = Request::get(&url).send().await.map_err(|e| failed(e.to_string()))?;
+            if !response.ok() {
+                return Err(failed(format!("status {}", response.status())));
+            }
+            Ok((network, response.binary().await.map_err(|e| failed(e.to_string()))?))
+        };
+        try_join_all(Network::ALL.map(download)).await.map(Self)
+    }
+
+    pub fn file(&self, network: Network) -> &[u8] {
+        &self.0.iter().find(|(name, _)| *name == network).expect("all are fetched").1
+    }
+
+    pub fn on_cpu(&self) -> Result<CpuInference, Problem> {
+        CpuInference::load(|network| self.file(network).to_vec())
+            .map_err(|InferenceError(cause)| Problem::new("load-failed", cause))
+    }
+}
+
+/// The GPU while it works, and the CPU from its first failure on.
+pub struct Backend {
+    pub cpu: CpuInference,
+    gpu: RefCell<Option<Rc<GpuInference>>>,
+}
+
+impl Backend {
+    /// Also gives the reason, if the GPU is not used.
+    pub async fn start(
+        assets: &str,
+        choice: BackendChoice,
+    ) -> Result<(Self, Option<String>), Problem> {
+        let models = Models::fetch(assets).await?;
+        let cpu = models.on_cpu()?;
+        let (gpu, refusal) = match trusted_gpu(assets, &models, &cpu, choice).await {
+            Ok(gpu) => (Some(Rc::new(gpu)), None),
+            Err(InferenceError(reason)) => (None, Some(reason)),
+        };
+        Ok((Self { cpu, gpu: RefCell::new(gpu) }, refusal))
+    }
+
+    pub fn name(&self) -> &'static str {
+        if self.gpu.borrow().is_some() { "webgpu" } else { "cpu" }
+    }
+}
+
+impl Inference for Backend {
+    async fn run(&self, network: Network, input: Vec<f32>) -> Result<Vec<f32>, InferenceError> {
+        let gpu = self.gpu.borrow().clone();
+        if let Some(gpu) = gpu {
+            match gpu.run(network, input.clone()).await {
+                Ok(output) => return Ok(output),
+                Err(_) => drop(self.gpu.take()),
+            }
+        }
+        self.cpu.run(network, input).await
+    }
+}
+
+async fn trusted_gpu(
+    assets: &str,
+    models: &Models,
+    cpu: &CpuInference,
+    choice: BackendChoice,
+) -> Result<GpuInference, InferenceError> {
+    let refuse = |reason: &str| Err(InferenceError(reason.to_owned()));
+    if choice == BackendChoice::Cpu {
+        return refuse("the CPU was asked for");
+    }
+    let forced = choice == BackendChoice::Webgpu;
+    match gpu::adapter().await {
+        Adapter::Absent => return refuse("the browser offers no GPU"),
+        Adapter::Software if !forced => return refuse("the GPU is emulated"),
+        _ => {}
+    }
+    let patience_ms = if forced { FORCED_GPU_PATIENCE_MS } else { GPU_PATIENCE_MS };
+    let gpu = GpuInference::load(assets, models, patience_ms).await?;
+    // Some Adreno GPUs are right on their first inference only. That one also compiles shaders.
+    check_known_answers(&gpu).await?;
+    let gpu_ms = timed_check(&gpu).await?;
+    if !forced {
+        check_known_answers(cpu).await?;
+        if timed_check(cpu).await? <= gpu_ms {
+            return refuse("the CPU is faster");
+        }
+    }
+    Ok(gpu)
+}
+
+async fn timed_check(inference: &impl Inference) -> Result<f64, InferenceError> {
+    let started_ms = now_ms();
+    check_known_answers(inference).await?;
+    Ok(now_ms() - started_ms)
+}

@@ -1,0 +1,114 @@
+//! The pipeline, off the main thread. Pixels come in here and go no further.
+
+mod backend;
+pub mod gpu;
+mod pixels;
+mod recorder;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use hoverprint_extract::{ExtractError, Options, extract, find_fingertips};
+use hoverprint_simulate::Person;
+use hoverprint_template::{FingerPosition, Kind, Template};
+use image::buffer::ConvertBuffer;
+use serde::Serialize;
+use serde_bytes::ByteBuf;
+use wasm_bindgen::prelude::*;
+
+use crate::Problem;
+use crate::guidance::{Outline, Sighting};
+use crate::protocol::{Drawing, Extraction, Request, Similarity, Started};
+use backend::Backend;
+pub use backend::Models;
+use recorder::Recorder;
+
+thread_local! {
+    static BACKEND: RefCell<Option<Rc<Backend>>> = const { RefCell::new(None) };
+}
+
+/// Answers one [`Request`] with `{Ok: answer}` or `{Err: problem}`.
+pub async fn answer(request: JsValue) -> Result<JsValue, JsValue> {
+    match serde_wasm_bindgen::from_value(request)? {
+        Request::Start { assets, backend } => {
+            reply(Backend::start(&assets, backend).await.map(|(backend, gpu_refusal)| {
+                BACKEND.set(Some(Rc::new(backend)));
+                Started { gpu_refusal }
+            }))
+        }
+        Request::Look { frame } => reply(look(frame).await),
+        Request::Extract { source, kind, pictures } => {
+            reply(extraction(source, kind, pictures).await)
+        }
+        Request::Compare { probe, references } => reply(compare(&probe, &references)),
+        Request::Simulate { person, kind, impression } => reply(simulate(person, kind, impression)),
+    }
+}
+
+fn reply(result: Result<impl Serialize, Problem>) -> Result<JsValue, JsValue> {
+    Ok(serde_wasm_bindgen::to_value(&result)?)
+}
+
+fn backend() -> Result<Rc<Backend>, Problem> {
+    let backend = BACKEND.with_borrow(Clone::clone);
+    backend.ok_or_else(|| Problem::new("worker-failed", "the networks are not loaded"))
+}
+
+impl From<ExtractError> for Problem {
+    fn from(error: ExtractError) -> Self {
+        Self::new(error.code(), error)
+    }
+}
+
+/// Always on the CPU: the segmenter is small, and this keeps guidance clear of a GPU's stalls.
+async fn look(frame: JsValue) -> Result<Sighting, Problem> {
+    let preview = pixels::preview(frame.unchecked_into())?;
+    let fingertips = find_fingertips(&backend()?.cpu, &preview.picture).await?;
+    let outlines = fingertips.iter().map(|tip| Outline {
+        centre: tip.centre / preview.scale,
+        direction: tip.direction,
+        width_px: tip.width_px / preview.scale,
+    });
+    let (frame_px, brightness) = (preview.frame_px, preview.brightness);
+    Ok(Sighting { frame_px, brightness, fingertips: outlines.collect() })
+}
+
+async fn extraction(
+    source: JsValue,
+    kind: Option<Kind>,
+    pictures: bool,
+) -> Result<Extraction, Problem> {
+    let backend = backend()?;
+    let mut recorder = Recorder::new(pictures);
+    let picture = pixels::read(source).await?;
+    recorder.lap("read");
+    let options = Options { kind, ..Options::default() };
+    let template = extract(&*backend, &picture, &options, &mut recorder).await?;
+    Ok(Extraction {
+        template: template.encode()?.into(),
+        backend: backend.name().to_owned(),
+        timings: recorder.timings,
+        pictures: recorder.pictures,
+    })
+}
+
+fn compare(probe: &[u8], references: &[ByteBuf]) -> Result<Vec<Similarity>, Problem> {
+    let probe = Template::decode(probe)?;
+    let similarity = |reference| {
+        let comparison = hoverprint_matcher::compare(&probe, &Template::decode(reference)?);
+        let best = comparison.fingers.into_iter().max_by(|a, b| a.score.total_cmp(&b.score));
+        let points = best.map(|finger| finger.points).unwrap_or_default();
+        Ok(Similarity { score: comparison.score, points })
+    };
+    references.iter().map(|bytes| bytes.as_slice()).map(similarity).collect()
+}
+
+fn simulate(person: u32, kind: Kind, impression: u32) -> Result<Drawing, Problem> {
+    let (person, finger) = (Person::new(person.into()), FingerPosition::RightIndex);
+    match kind {
+        Kind::Photo => pixels::drawing("photo", &person.photo(finger, impression.into())),
+        Kind::Contact => {
+            pixels::drawing("print", &person.scan(finger, impression.into()).convert())
+        }
+    }
+}
