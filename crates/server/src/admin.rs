@@ -1,0 +1,174 @@
+//! `hoverprint admin`: what only someone with the data folder and its key may do.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::data::{DataArguments, write_atomically, write_master_keys};
+use crate::parameters::MAX_PAGE;
+use crate::problem::Code;
+use crate::secret::Secret;
+use crate::store::{Action, ApiKey, Scope, Tx};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    data: DataArguments,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Creates, lists and revokes API keys
+    #[command(subcommand)]
+    Keys(Keys),
+    /// Prints the audit trail, a JSON object a line
+    Audit,
+    /// Writes an encrypted snapshot, also while the server runs
+    Backup { file: PathBuf },
+    /// Fills a new data folder from a snapshot, less what the erasure log lists
+    Restore {
+        file: PathBuf,
+        /// Goes ahead though the log is lost, bringing back erased subjects and revoked keys
+        #[arg(long)]
+        without_erasure_log: bool,
+    },
+    /// Replaces the master key while the server is stopped; run it again if it is interrupted
+    RotateKey,
+}
+
+#[derive(clap::Subcommand)]
+enum Keys {
+    /// Prints a new key, which cannot be shown again
+    Create {
+        /// Names the key in the audit trail, and a kiosk in its events
+        name: String,
+        #[arg(long, value_enum, default_value_t = Scope::Backend)]
+        scope: Scope,
+        /// Confines the key to one gallery
+        #[arg(long)]
+        gallery: Option<String>,
+        /// Failed attempts allowed in 15 minutes [default: 1000; for a kiosk, 100]
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+        failure_budget: Option<u32>,
+    },
+    /// Prints a JSON object a key
+    List,
+    /// Refuses the key, and the sessions that it opened, from now on
+    Revoke {
+        /// As `keys list` shows it
+        id: String,
+    },
+}
+
+pub fn run(Arguments { command, data }: Arguments) -> Result<()> {
+    match command {
+        Command::Keys(command) => manage_keys(command, &data),
+        Command::Audit => print_audit(&data),
+        Command::Backup { file } => back_up(&file, &data),
+        Command::Restore { file, without_erasure_log } => {
+            restore(&file, without_erasure_log, &data)
+        }
+        Command::RotateKey => rotate_key(&data),
+    }
+}
+
+fn audit(tx: &Tx, name: &str, outcome: &str) -> crate::problem::Result<()> {
+    tx.audit(Action { actor: "admin", name, ..Action::default() }, outcome)
+}
+
+fn print_lines(values: &[impl serde::Serialize]) -> Result<()> {
+    for value in values {
+        writeln!(std::io::stdout(), "{}", serde_json::to_string(value)?)?;
+    }
+    Ok(())
+}
+
+fn manage_keys(command: Keys, data: &DataArguments) -> Result<()> {
+    let store = data.open()?;
+    match command {
+        Keys::Create { name, scope, gallery, failure_budget } => {
+            let mut key = ApiKey { gallery, ..ApiKey::new(&name, scope) };
+            key.failure_budget = failure_budget.unwrap_or(key.failure_budget);
+            let credential = store.write(|tx| {
+                if let Some(gallery) = &key.gallery {
+                    let exists = tx.gallery(gallery)?.is_some();
+                    Code::GalleryNotFound
+                        .unless(exists, format!("there is no gallery {gallery}"))?;
+                }
+                audit(tx, "create-key", &key.actor())?;
+                tx.create_api_key(&key)
+            })?;
+            println!("{credential}");
+            Ok(())
+        }
+        Keys::List => print_lines(&store.read(|tx| tx.api_keys())?),
+        Keys::Revoke { id } => Ok(store.write(|tx| {
+            let exists = tx.revoke_api_key(&id)?;
+            Code::NotFound.unless(exists, "no key has that ID; `keys list` shows them")?;
+            audit(tx, "revoke-key", &id)
+        })?),
+    }
+}
+
+fn print_audit(data: &DataArguments) -> Result<()> {
+    let (store, mut after) = (data.open()?, 0);
+    loop {
+        let entries = store.read(|tx| tx.audit_after(None, None, after, MAX_PAGE))?;
+        let Some(last) = entries.last() else { return Ok(()) };
+        after = last.id;
+        print_lines(&entries)?;
+    }
+}
+
+fn back_up(file: &Path, data: &DataArguments) -> Result<()> {
+    ensure!(!file.exists(), "{} already exists", file.display());
+    let store = data.open()?;
+    write_atomically(file, |draft| Ok(store.back_up(draft)?))?;
+    Ok(store.write(|tx| audit(tx, "backup", "done"))?)
+}
+
+fn restore(file: &Path, without_erasure_log: bool, data: &DataArguments) -> Result<()> {
+    let _lock = data.lock()?;
+    ensure!(!data.database().exists(), "{} already holds galleries", data.data.display());
+    let log = data.erasure_log_path();
+    ensure!(
+        without_erasure_log || log.metadata().is_ok_and(|log| log.len() > 0),
+        "there is no erasure log at {}; copy the newest one there, or name it with --erasure-log",
+        log.display()
+    );
+    let mut backup = std::fs::File::open(file).with_context(|| file.display().to_string())?;
+    ensure!(backup.metadata()?.len() > 0, "{} is empty", file.display());
+    write_atomically(&data.database(), |draft| {
+        std::io::copy(&mut backup, &mut std::fs::File::create(draft)?)?;
+        let store = data.open_at(draft)?;
+        store
+            .write(|tx| tx.catch_up_after_restore().and_then(|()| audit(tx, "restore", "done")))?;
+        Ok(store.scrub_log()?)
+    })
+}
+
+/// The key file holds both keys until every data key is wrapped by the new one.
+fn rotate_key(data: &DataArguments) -> Result<()> {
+    // Shows that the key on file is the right one, before the file is touched.
+    data.open()?;
+    let _lock = data.lock()?;
+    let (path, mut keys) = (data.key_path(), data.read_master_keys()?);
+    if keys.len() == 1 {
+        keys.insert(0, Secret::random());
+        write_master_keys(&path, &keys)?;
+    }
+    let (store, mut slot) = (data.open()?, 0);
+    while let Some(last) = store.write(|tx| tx.rewrap_after(slot))? {
+        slot = last;
+    }
+    store.write(|tx| audit(tx, "rotate-key", &keys[0].id()))?;
+    store.scrub_log()?;
+    let retired = path.with_added_extension(keys[1].id());
+    write_master_keys(&retired, &keys[1..])?;
+    write_master_keys(&path, &keys[..1])?;
+    println!("Rotated. Older backups need the old key, which is now in {}", retired.display());
+    Ok(())
+}

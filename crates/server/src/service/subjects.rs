@@ -1,0 +1,126 @@
+//! Listing, exporting and erasing subjects.
+
+use std::collections::BTreeSet;
+
+use hoverprint_template::{FingerPosition, Template};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::{Access, Service, hold};
+use crate::parameters::BATCH_ROWS;
+use crate::problem::{Code, Result};
+use crate::store::{Action, AuditEntry, Profile, Subject, Tx};
+
+#[derive(Serialize, ToSchema)]
+pub struct SubjectRecord {
+    #[serde(flatten)]
+    pub profile: Profile,
+    /// The enrolled positions, such as `right-index` or `unknown`.
+    #[schema(value_type = Vec<String>)]
+    pub fingers: BTreeSet<FingerPosition>,
+    /// Templates of different fingers are joined into one capture.
+    pub captures: usize,
+}
+
+impl SubjectRecord {
+    pub(super) fn new(profile: Profile, captures: &[Template]) -> Self {
+        let fingers = captures.iter().flat_map(|capture| &capture.fingers);
+        let fingers = fingers.map(|finger| finger.position).collect();
+        Self { profile, fingers, captures: captures.len() }
+    }
+}
+
+fn record(tx: &Tx, subject: Subject) -> Result<SubjectRecord> {
+    let captures = tx.captures(&subject)?;
+    Ok(SubjectRecord::new(subject.profile, &captures))
+}
+
+impl Access<'_> {
+    pub(super) fn find_any(&self, tx: &Tx, subject: &str) -> Result<Option<Subject>> {
+        Ok(tx.subject(&self.pseudonym(subject))?.filter(|subject| !subject.has_expired()))
+    }
+
+    pub(super) fn find(&self, tx: &Tx, subject: &str) -> Result<Subject> {
+        let found = self.find_any(tx, subject)?;
+        found.ok_or_else(|| Code::SubjectNotFound.because("the subject is not enrolled"))
+    }
+
+    pub fn subject(&self, subject: &str) -> Result<SubjectRecord> {
+        self.store().read(|tx| record(tx, self.find(tx, subject)?))
+    }
+
+    /// One page, and the cursor of the next if there is one.
+    pub fn subjects(&self, after: i64, limit: u32) -> Result<(Vec<SubjectRecord>, Option<i64>)> {
+        self.store().read(|tx| {
+            let mut subjects = tx.subjects_after(&self.gallery.name, after, limit + 1)?;
+            let has_more = subjects.len() > limit as usize;
+            subjects.truncate(limit as usize);
+            let next = subjects.last().filter(|_| has_more).map(|subject| subject.id);
+            let records = subjects.into_iter().map(|subject| record(tx, subject));
+            Ok((records.collect::<Result<_>>()?, next))
+        })
+    }
+
+    pub fn export(&self, subject: &str) -> Result<(SubjectRecord, Vec<Template>)> {
+        self.store().write(|tx| {
+            let subject = self.find(tx, subject)?;
+            tx.audit(self.action("export", Some(&subject.pseudonym)), "done")?;
+            let captures = tx.captures(&subject)?;
+            Ok((SubjectRecord::new(subject.profile, &captures), captures))
+        })
+    }
+
+    pub fn lift_throttle(&self, subject: &str) -> Result<()> {
+        self.store().write(|tx| {
+            let pseudonym = self.find(tx, subject)?.pseudonym;
+            tx.clear_failures(&pseudonym)?;
+            tx.audit(self.action("lift-throttle", Some(&pseudonym)), "done")
+        })
+    }
+
+    pub fn erase(&self, subject: &str) -> Result<()> {
+        let _changes = hold(&self.service.changes);
+        let pseudonym = self.pseudonym(subject);
+        match self.store().read(|tx| tx.subject(&pseudonym))? {
+            Some(subject) => self.service.erase_subjects(&self.actor, &[subject]),
+            None => {
+                // An unfinished enrolment holds captures too.
+                self.store().write(|tx| tx.delete_sessions_about(&pseudonym))?;
+                self.store().scrub_log()
+            }
+        }
+    }
+
+    pub fn audit(&self, subject: Option<&str>, after: i64, limit: u32) -> Result<Vec<AuditEntry>> {
+        let pseudonym = subject.map(|subject| self.pseudonym(subject));
+        let gallery = Some(self.gallery.name.as_str());
+        self.store().read(|tx| tx.audit_after(gallery, pseudonym.as_deref(), after, limit))
+    }
+}
+
+impl Service {
+    /// Returns whether there were any.
+    pub(super) fn erase_some_expired(&self) -> Result<bool> {
+        let _changes = hold(&self.changes);
+        let expired = self.store.read(|tx| tx.expired_subjects(BATCH_ROWS))?;
+        if !expired.is_empty() {
+            self.erase_subjects("retention", &expired)?;
+        }
+        Ok(!expired.is_empty())
+    }
+
+    /// The caller holds `changes`.
+    pub(super) fn erase_subjects(&self, actor: &str, subjects: &[Subject]) -> Result<()> {
+        self.store.write(|tx| {
+            for Subject { gallery, pseudonym, .. } in subjects {
+                let (gallery, pseudonym) = (Some(gallery.as_str()), Some(pseudonym.as_str()));
+                tx.audit(Action { actor, name: "erase", gallery, pseudonym }, "done")?;
+            }
+            tx.erase(subjects)
+        })?;
+        for subject in subjects {
+            self.indexes_mut().entry(subject.gallery.clone()).or_default().remove(subject.id);
+        }
+        self.store.scrub_log()
+    }
+}

@@ -1,0 +1,17 @@
+//! The real server, in a process of its own, used over HTTP and from the command line.
+#![cfg(unix)]
+
+mod bad_input;
+mod browsers;
+mod credentials;
+mod decisions;
+mod durability;
+mod enrolment;
+mod fingers;
+mod images;
+mod kiosk;
+mod operations;
+mod privacy;
+mod search;
+mod server;
+mod sessions;
