@@ -9,7 +9,7 @@ use crate::data::{DataArguments, write_atomically, write_master_keys};
 use crate::parameters::MAX_PAGE;
 use crate::problem::Code;
 use crate::secret::Secret;
-use crate::store::{Action, ApiKey, Scope, Tx};
+use crate::store::{About, Action, ApiKey, Scope, Tx};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -116,7 +116,7 @@ fn manage_keys(command: Keys, data: &DataArguments) -> Result<()> {
 fn print_audit(data: &DataArguments) -> Result<()> {
     let (store, mut after) = (data.open()?, 0);
     loop {
-        let entries = store.read(|tx| tx.audit_after(None, None, after, MAX_PAGE))?;
+        let entries = store.read(|tx| tx.audit_after(About::Anything, after, MAX_PAGE))?;
         let Some(last) = entries.last() else { return Ok(()) };
         after = last.id;
         print_lines(&entries)?;

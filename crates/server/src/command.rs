@@ -43,6 +43,8 @@ pub fn run(arguments: Arguments, web_app: Router) -> Result<()> {
         "to listen on {bind}, give the address that browsers use with --public-url"
     );
     let logger = tracing_subscriber::fmt().json().flatten_event(true).with_target(false);
+    // Reporting a failure to log would panic, and a full disk would then stop reads too.
+    let logger = logger.log_internal_errors(false);
     logger.with_max_level(log_level).with_writer(std::io::stderr).init();
 
     let service = Service::open(&data, demo)?;

@@ -30,6 +30,7 @@ impl LocalGallery {
         Ok(Self { service, key: ApiKey { id, gallery, ..ApiKey::new("import", Scope::Backend) } })
     }
 
+    /// Enrolments wait for each other and search on the rayon pool, so do not call this from it.
     pub fn enrol(
         &self,
         subject: &str,

@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 use super::{Access, Service, hold};
 use crate::parameters::BATCH_ROWS;
 use crate::problem::{Code, Result};
-use crate::store::{Action, AuditEntry, Profile, Subject, Tx};
+use crate::store::{About, Action, AuditEntry, Profile, Subject, Tx};
 
 #[derive(Serialize, ToSchema)]
 pub struct SubjectRecord {
@@ -93,8 +93,8 @@ impl Access<'_> {
 
     pub fn audit(&self, subject: Option<&str>, after: i64, limit: u32) -> Result<Vec<AuditEntry>> {
         let pseudonym = subject.map(|subject| self.pseudonym(subject));
-        let gallery = Some(self.gallery.name.as_str());
-        self.store().read(|tx| tx.audit_after(gallery, pseudonym.as_deref(), after, limit))
+        let about = pseudonym.as_deref().map_or(About::Gallery(&self.gallery.name), About::Subject);
+        self.store().read(|tx| tx.audit_after(about, after, limit))
     }
 }
 

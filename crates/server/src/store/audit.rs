@@ -17,6 +17,13 @@ pub struct Action<'a> {
     pub pseudonym: Option<&'a str>,
 }
 
+pub enum About<'a> {
+    Anything,
+    Gallery(&'a str),
+    /// By pseudonym.
+    Subject(&'a str),
+}
+
 #[derive(Serialize, ToSchema)]
 pub struct AuditEntry {
     pub id: i64,
@@ -38,17 +45,14 @@ impl Tx<'_> {
         self.execute(sql, params![Time::now(), actor, name, outcome, gallery, pseudonym]).map(drop)
     }
 
-    pub fn audit_after(
-        &self,
-        gallery: Option<&str>,
-        pseudonym: Option<&str>,
-        id: i64,
-        limit: u32,
-    ) -> Result<Vec<AuditEntry>> {
-        let sql = "SELECT * FROM audit
-                   WHERE ($1 IS NULL OR gallery = $1) AND ($2 IS NULL OR pseudonym = $2) AND id > $3
-                   ORDER BY id LIMIT $4";
-        self.rows(sql, params![gallery, pseudonym, id, limit], |row| {
+    pub fn audit_after(&self, about: About, id: i64, limit: u32) -> Result<Vec<AuditEntry>> {
+        let (condition, value) = match about {
+            About::Anything => ("$1 IS NULL", None),
+            About::Gallery(name) => ("gallery = $1", Some(name)),
+            About::Subject(pseudonym) => ("pseudonym = $1", Some(pseudonym)),
+        };
+        let sql = format!("SELECT * FROM audit WHERE {condition} AND id > $2 ORDER BY id LIMIT $3");
+        self.rows(&sql, params![value, id, limit], |row| {
             Ok(AuditEntry {
                 id: row.get("id")?,
                 at: row.get("at")?,

@@ -19,7 +19,7 @@ use rusqlite::{Connection, ErrorCode, Params, Row, ToSql, TransactionBehavior};
 use rusqlite_migration::{M, Migrations};
 
 pub use api_keys::{ApiKey, Scope};
-pub use audit::{Action, AuditEntry};
+pub use audit::{About, Action, AuditEntry};
 pub use events::Event;
 pub use galleries::Gallery;
 pub use sessions::StoredSession;

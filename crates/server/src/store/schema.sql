@@ -87,3 +87,5 @@ CREATE TABLE audit (
     pseudonym TEXT
 );
 CREATE INDEX audit_by_time ON audit (at);
+CREATE INDEX audit_by_gallery ON audit (gallery, id);
+CREATE INDEX audit_by_subject ON audit (pseudonym, id);

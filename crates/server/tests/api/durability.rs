@@ -160,3 +160,12 @@ fn a_restore_revives_no_token_no_erased_subject_and_no_revoked_key() {
         "alice"
     );
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_log_that_cannot_be_written_stops_no_request() {
+    let folder = Folder::new();
+    let script = "exec \"$0\" serve --port 0 2>/dev/full";
+    let server = folder.serve_with(folder.command("sh").args(["-c", script, PROGRAM]));
+    assert_eq!(server.enrol("alice", capture(1, 0)).status, 201);
+}

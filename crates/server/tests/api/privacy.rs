@@ -101,7 +101,7 @@ fn no_request_outlasts_the_gallerys_retention() {
 
 #[test]
 fn the_audit_trail_says_who_did_what_to_a_subject() {
-    let (_folder, server) = start(&[]);
+    let (folder, server) = start(&[]);
     server.enrol("alice", capture(1, 0)).ok();
     server.enrol("bob", capture(2, 0)).ok();
     server.verify("alice", capture(2, 1)).ok();
@@ -114,4 +114,7 @@ fn the_audit_trail_says_who_did_what_to_a_subject() {
     assert_eq!(column(entries, "outcome"), ["created", "no-match", "match", "done", "done"]);
     assert!(column(entries, "actor").iter().all(|actor| actor.starts_with("first (")));
     assert!(!entries.to_string().contains("alice"));
+    let later = server.get("/v1/galleries/default/audit?after=1&limit=2").ok();
+    assert_eq!(column(&later["entries"], "action"), ["enrol", "verify"]);
+    assert_eq!(folder.admin(&["audit"]).lines().count(), 6);
 }
