@@ -6,6 +6,7 @@ mod evaluate;
 mod extract;
 #[cfg(feature = "serve")]
 mod import;
+mod names;
 mod output;
 mod parallel;
 mod reader;

@@ -27,7 +27,10 @@ pub fn detection_error_tradeoff(summary: &Summary) -> anyhow::Result<String> {
         let points = figures.curve.0.iter().map(|rates| {
             ((100.0 * rates.false_match).max(left), (100.0 * rates.false_non_match).max(bottom))
         });
-        (output::name(figures.matcher), points.collect())
+        // No threshold lies between equal scores, and a diagonal there would flatter the matcher.
+        let steps =
+            points.clone().zip(points.skip(1)).flat_map(|(from, to)| [from, (to.0, from.1), to]);
+        (output::name(figures.matcher), steps.collect())
     });
     let titles = ["False matches, %", "False non-matches, %"];
     draw(
@@ -87,7 +90,8 @@ pub fn error_against_rejection(study: &Study) -> anyhow::Result<String> {
         let rejected = 1.0 - count / total;
         (rejected <= MAX_REJECTED).then_some((100.0 * rejected, 100.0 * missed / count))
     });
-    let by_quality: Vec<_> = by_quality.collect();
+    let mut by_quality: Vec<_> = by_quality.collect();
+    by_quality.extend(by_quality.last().map(|&(_, missed)| (100.0 * MAX_REJECTED, missed)));
     let start = by_quality[0].1;
     let ideal = (0..=(100.0 * MAX_REJECTED) as u32).map(f64::from);
     let ideal =

@@ -1,10 +1,11 @@
 //! The list of labelled images, and the pairs that it asks for.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 
+use crate::names::Names;
 use crate::reader::{ImageKind, parse_ppi};
 use crate::table;
 
@@ -36,20 +37,17 @@ impl Entry {
 }
 
 pub fn read(path: &Path) -> anyhow::Result<Vec<Entry>> {
-    let mut identities = HashMap::new();
+    let mut identities = Names::default();
     let mut listed = HashSet::new();
     table::read(path, &["path", "identity"], |row| {
-        let (file, spelling) = (row.file()?, row.require("identity")?);
+        let file = row.file()?;
         ensure!(file.is_file(), "there is no file {}", file.display());
         let role = row.choice("role")?.unwrap_or(Role::Both);
         ensure!(listed.insert((file.clone(), role)), "{} is listed twice", file.display());
-        let next = (identities.len(), spelling.to_owned());
-        let (identity, first) = identities.entry(spelling.to_lowercase()).or_insert(next);
-        ensure!(first == spelling, "the identities {first:?} and {spelling:?} differ only in case");
         Ok(Entry {
             name: row.require("path")?.to_owned(),
             file,
-            identity: *identity,
+            identity: identities.number(row.require("identity")?)?,
             role,
             kind: row.choice("kind")?,
             ppi: row.get("ppi").map(parse_ppi).transpose()?,

@@ -24,10 +24,7 @@ pub fn render(title: &str, study: &Study, summary: &Summary) -> anyhow::Result<S
         ),
         ("Identification, for probes that have a mate", charts::ranks(summary)?),
         ("Scores; the last bin holds all higher ones", charts::score_histograms(study)?),
-        (
-            "Errors at the default threshold as poor images are rejected",
-            charts::error_against_rejection(study)?,
-        ),
+        ("Errors at score 40 as poor images are rejected", charts::error_against_rejection(study)?),
     ];
     let failures =
         summary.failed.iter().map(|failure| vec![failure.path.clone(), failure.reason.clone()]);

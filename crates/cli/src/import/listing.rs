@@ -6,6 +6,7 @@ use anyhow::{Context, ensure};
 use hoverprint_template::FingerPosition;
 
 use super::pattern::{self, Pattern};
+use crate::names::Names;
 use crate::reader::{ImageKind, parse_ppi};
 use crate::{output, table};
 
@@ -24,6 +25,10 @@ pub struct Item {
 /// Sorted by subject, then by file. Hidden files and folders are left out.
 pub fn read(source: &Path, pattern: Option<&Pattern>) -> anyhow::Result<Vec<Item>> {
     let mut items = if source.is_dir() { folder(source, pattern)? } else { list(source, pattern)? };
+    let mut subjects = Names::default();
+    for subject in items.iter().filter_map(|item| item.subject.as_ref()) {
+        subjects.number(subject).context("two subjects look alike")?;
+    }
     items.sort_by(|a, b| (&a.subject, &a.file).cmp(&(&b.subject, &b.file)));
     items.dedup_by(|a, b| (&a.subject, &a.file) == (&b.subject, &b.file));
     Ok(items)
