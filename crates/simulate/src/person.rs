@@ -122,8 +122,7 @@ impl Person {
     fn photograph(&self, fingers: Vec<PlacedFinger>, scale: f32, dice: &mut Dice) -> RgbImage {
         let scene = Scene { fingers, skin_tone: self.skin_tone, severity: self.severity };
         let light = scene.paint(photo::backdrop(FRAME.x as usize, FRAME.y as usize, dice), dice);
-        let camera = Camera::random(self.severity, scale, dice);
-        photo::to_rgb(&photo::channels(&light).map(|channel| camera.record(&channel, dice)))
+        Camera::random(self.severity, scale, dice).record_colour(&light, dice)
     }
 }
 

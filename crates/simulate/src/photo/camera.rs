@@ -1,7 +1,8 @@
 //! What a lens, a sensor and a phone's processing do to a picture.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use hoverprint_raster::{Plane, mix, ramp};
+use image::RgbImage;
 use image::codecs::jpeg::JpegEncoder;
 
 use crate::{Dice, Noise};
@@ -37,6 +38,12 @@ impl Camera {
             sharpening: dice.sometimes(0.4, 1.5),
             jpeg_quality: dice.chance(0.25 * severity).then(|| dice.between(65.0, 95.0) as u8),
         }
+    }
+
+    pub fn record_colour(&self, light: &Plane<Vec3>, dice: &mut Dice) -> RgbImage {
+        let channels = super::channels(light).map(|channel| self.record(&channel, dice).to_gray());
+        let pixel = |x, y| channels.each_ref().map(|channel| channel[(x, y)][0]).into();
+        RgbImage::from_fn(light.width as u32, light.height as u32, pixel)
     }
 
     /// Records one channel.

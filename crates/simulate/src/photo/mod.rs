@@ -9,7 +9,6 @@ mod shape;
 
 use glam::{Vec2, Vec3};
 use hoverprint_raster::{Plane, ramp};
-use image::RgbImage;
 
 pub use backdrop::backdrop;
 pub use camera::Camera;
@@ -75,10 +74,4 @@ pub fn luma(picture: &Plane<Vec3>) -> Plane {
 
 pub fn channels(picture: &Plane<Vec3>) -> [Plane; 3] {
     [0, 1, 2].map(|channel| picture.map(|colour| colour[channel]))
-}
-
-pub fn to_rgb(channels: &[Plane; 3]) -> RgbImage {
-    RgbImage::from_fn(channels[0].width as u32, channels[0].height as u32, |x, y| {
-        channels.each_ref().map(|plane| (plane[(x as usize, y as usize)] + 0.5) as u8).into()
-    })
 }

@@ -1,0 +1,41 @@
+//! The describer's maps of two whole views of one finger.
+
+use glam::{Affine2, Vec2};
+use hoverprint_extract::parameters::CANVAS_PX;
+use hoverprint_extract::{CpuInference, Network, describe, embed};
+use hoverprint_simulate::Dice;
+
+use crate::example::Array;
+use crate::pool::Pool;
+use crate::view::{View, pair_of_kinds};
+
+pub fn example(
+    pool: &Pool,
+    inference: &CpuInference,
+    dice: &mut Dice,
+) -> anyhow::Result<Vec<Array>> {
+    let index = pool.draw_index(dice);
+    // A twin and a mirror image are fingers of their own.
+    let (is_twin, mirror) = (dice.chance(0.35), dice.sign());
+    let (master, finger) = if is_twin {
+        (pool.twin(index), index as f32 + 0.5)
+    } else {
+        (pool.master(index), pool.finger_of(index) as f32)
+    };
+    let mut input = Vec::new();
+    for kind in pair_of_kinds(dice) {
+        let offset = dice.normal_2d(1.0) * Vec2::new(8.0, 18.0);
+        let place = Affine2::from_scale_angle_translation(Vec2::new(mirror, 1.0), 0.0, offset);
+        let view = View::render(master, kind, place, CANVAS_PX, dice);
+        input.extend(embed::network_input(&pollster::block_on(describe::describe(
+            inference,
+            &view.print,
+            &view.mask,
+        ))?));
+    }
+    let [_, channels, rows, columns] = Network::Embedder.input_shape();
+    Ok(vec![
+        Array::new("input", &[2, channels, rows, columns], input),
+        Array::new("finger", &[1], vec![mirror * (finger + 1.0)]),
+    ])
+}

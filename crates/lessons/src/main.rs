@@ -1,0 +1,78 @@
+//! Writes training examples to standard output: one line of JSON that names each array and its
+//! shape, then the arrays of one example after another, as native 32-bit floats.
+
+mod aligner;
+mod calibration;
+mod describer;
+mod embedder;
+mod example;
+mod pool;
+mod real;
+mod segmenter;
+mod view;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use clap::{Parser, ValueEnum};
+use hoverprint_extract::{CpuInference, Network};
+use hoverprint_simulate::Dice;
+
+use example::Writer;
+use pool::Pool;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Lesson {
+    Segmenter,
+    Aligner,
+    Describer,
+    Embedder,
+    Calibration,
+}
+
+#[derive(Parser)]
+struct Arguments {
+    lesson: Lesson,
+    /// Real training data, laid out as docs/training.md says. Without it, all is simulated.
+    #[arg(long)]
+    data: Option<PathBuf>,
+    /// Where grown masters are kept between runs.
+    #[arg(long)]
+    cache: PathBuf,
+    /// The exported networks, which the embedder and the calibration build on.
+    #[arg(long)]
+    models: PathBuf,
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+}
+
+fn main() -> anyhow::Result<()> {
+    let Arguments { lesson, data, cache, models, seed } = Arguments::parse();
+    let prints = data.as_deref().map(real::prints).transpose()?.unwrap_or_default();
+    let pool = Pool::new(&prints, cache)?;
+    let (dice, mut writer) = (&mut Dice::new(seed), Writer::default());
+    match lesson {
+        Lesson::Segmenter => {
+            let photos = data.as_deref().map(real::Photos::load).transpose()?.unwrap_or_default();
+            while writer.send(segmenter::example(&pool, &photos, dice))? {}
+        }
+        Lesson::Aligner => while writer.send(aligner::example(&pool, dice))? {},
+        Lesson::Describer => while writer.send(describer::example(&pool, dice))? {},
+        Lesson::Embedder => {
+            let inference = load_networks(&models)?;
+            while writer.send(embedder::example(&pool, &inference, dice)?)? {}
+        }
+        Lesson::Calibration => {
+            calibration::send_pairs(&prints, &load_networks(&models)?, &mut writer, dice)?
+        }
+    }
+    Ok(())
+}
+
+fn load_networks(folder: &Path) -> anyhow::Result<CpuInference> {
+    let files = Network::ALL
+        .iter()
+        .map(|network| fs::read(folder.join(format!("{}.onnx", network.name()))));
+    let files = files.collect::<Result<Vec<_>, _>>()?;
+    Ok(CpuInference::load(|network| files[network as usize].clone())?)
+}

@@ -1,0 +1,78 @@
+//! The masters that lessons draw on. Each is grown when first needed, and kept on disk.
+
+use std::cell::OnceCell;
+use std::fs;
+use std::path::PathBuf;
+
+use hoverprint_simulate::{Dice, Master};
+
+use crate::real::RealPrint;
+
+const SYNTHETIC_FINGERS: usize = 1600;
+/// The share of draws that are traced from a real print.
+const REAL_SHARE: f32 = 0.45;
+
+pub struct Pool<'a> {
+    real: Vec<&'a RealPrint>,
+    cache: PathBuf,
+    /// Synthetic fingers, then real ones: each with its twin.
+    masters: Vec<[OnceCell<Master>; 2]>,
+}
+
+impl<'a> Pool<'a> {
+    pub fn new(prints: &'a [RealPrint], cache: PathBuf) -> anyhow::Result<Self> {
+        fs::create_dir_all(&cache)?;
+        let real: Vec<_> = prints.iter().filter(|print| !print.is_held_out()).collect();
+        let masters = (0..SYNTHETIC_FINGERS + real.len()).map(|_| Default::default()).collect();
+        Ok(Self { real, cache, masters })
+    }
+
+    pub fn draw_index(&self, dice: &mut Dice) -> usize {
+        if !self.real.is_empty() && dice.chance(REAL_SHARE) {
+            SYNTHETIC_FINGERS + dice.below(self.real.len())
+        } else {
+            dice.below(SYNTHETIC_FINGERS)
+        }
+    }
+
+    pub fn draw(&self, dice: &mut Dice) -> &Master {
+        self.master(self.draw_index(dice))
+    }
+
+    /// The same for two prints of one finger.
+    pub fn finger_of(&self, index: usize) -> usize {
+        self.print(index).map_or(index, |print| SYNTHETIC_FINGERS + print.finger)
+    }
+
+    pub fn master(&self, index: usize) -> &Master {
+        self.cached(index, 0, |dice| match self.print(index) {
+            Some(print) => {
+                let image = image::open(&print.path)
+                    .unwrap_or_else(|error| panic!("{}: {error}", print.path.display()));
+                Master::trace(&image.into_luma8(), dice)
+            }
+            None => Master::random(dice),
+        })
+    }
+
+    pub fn twin(&self, index: usize) -> &Master {
+        self.cached(index, 1, |dice| self.master(index).twin(dice))
+    }
+
+    fn print(&self, index: usize) -> Option<&RealPrint> {
+        index.checked_sub(SYNTHETIC_FINGERS).map(|index| self.real[index])
+    }
+
+    fn cached(&self, index: usize, slot: usize, grow: impl FnOnce(&mut Dice) -> Master) -> &Master {
+        self.masters[index][slot].get_or_init(|| {
+            let path = self.cache.join(format!("{index}-{slot}.master"));
+            let stored = fs::read(&path).ok().and_then(|bytes| postcard::from_bytes(&bytes).ok());
+            stored.unwrap_or_else(|| {
+                let master = grow(&mut Dice::branch(index as u64, 100 + slot as u64));
+                fs::write(&path, postcard::to_allocvec(&master).expect("a master serialises"))
+                    .expect("the cache is writable");
+                master
+            })
+        })
+    }
+}

@@ -1,0 +1,100 @@
+//! A master as the describer sees it: after alignment, with the errors that alignment leaves.
+
+use glam::{Affine2, Mat2, Vec2};
+use hoverprint_extract::enhance::enhance;
+use hoverprint_extract::{cell_centre, unwarp};
+use hoverprint_raster::Plane;
+use hoverprint_simulate::photo::{Camera, PlacedFinger, backdrop, luma};
+use hoverprint_simulate::{Dice, Impression, Master, Scene};
+use hoverprint_template::{CELL_PX, Kind};
+
+const ANGLE_ERROR_RAD: f32 = 0.11;
+const SCALE_ERROR: f32 = 0.04;
+const ASPECT_ERROR: f32 = 0.025;
+
+/// The skin around a cell's middle.
+#[derive(Clone, Copy)]
+pub struct Spot {
+    pub skin: Vec2,
+    pub skin_from_pixels: Mat2,
+}
+
+pub struct View {
+    pub print: Plane,
+    pub mask: Plane,
+    /// For each cell that shows the finger.
+    pub spots: Plane<Option<Spot>>,
+}
+
+impl View {
+    /// `skin_from_view` maps pixels from the view's middle, before the errors.
+    pub fn render(
+        master: &Master,
+        kind: Kind,
+        skin_from_view: Affine2,
+        [width, height]: [usize; 2],
+        dice: &mut Dice,
+    ) -> Self {
+        let scale = dice.normal(SCALE_ERROR).exp()
+            * (1.0 + Vec2::new(1.0, -1.0) * dice.normal(ASPECT_ERROR));
+        let error = Affine2::from_scale_angle_translation(
+            scale,
+            dice.normal(ANGLE_ERROR_RAD),
+            dice.normal_2d(7.0),
+        );
+        let middle = Vec2::new(width as f32, height as f32) / 2.0;
+        let skin_from_image = skin_from_view * error * Affine2::from_translation(-middle);
+        let severity = dice.between(0.0, 1.0).powf(0.6);
+        match kind {
+            Kind::Contact => {
+                let impression = Impression::new(master, skin_from_image, severity, dice);
+                let skin_at = |pixel| {
+                    Some(impression.skin_at(pixel)).filter(|skin| impression.touch_at(*skin) > 0.3)
+                };
+                Self::of(&impression.render(width, height, dice), kind, skin_at, dice)
+            }
+            Kind::Photo => {
+                let mut finger = PlacedFinger::new(master, skin_from_image, severity, dice);
+                // Unwarping spreads the finger out, and leaves an error of either sign.
+                finger.shape.half_width_px *= 1.12;
+                finger.roundness = 0.1 + dice.normal(0.3);
+                finger.finger_from_image.translation -= 0.7 * finger.facing;
+                let scene =
+                    Scene { fingers: vec![finger], skin_tone: dice.between(0.0, 1.0), severity };
+                let light = luma(&scene.paint(backdrop(width, height, dice), dice));
+                let levels = Camera::random(severity, 1.0, dice).record(&light, dice);
+                Self::of(&levels, kind, |pixel| Some(scene.hit(pixel)?.1.skin), dice)
+            }
+        }
+    }
+
+    fn of(
+        levels: &Plane,
+        kind: Kind,
+        skin_at: impl Fn(Vec2) -> Option<Vec2>,
+        dice: &mut Dice,
+    ) -> Self {
+        let spots = Plane::from_fn(levels.width / CELL_PX, levels.height / CELL_PX, |cell| {
+            let pixel = cell_centre(cell, CELL_PX);
+            let skin = skin_at(pixel)?;
+            let skin_from_pixels =
+                Mat2::from_cols(skin_at(pixel + Vec2::X)? - skin, skin_at(pixel + Vec2::Y)? - skin);
+            Some(Spot { skin, skin_from_pixels })
+        });
+        // The aligner's masks are soft, and at times far too wide.
+        let spread = if dice.chance(0.15) { 1.0 } else { dice.between(-0.25, 0.1) };
+        let mask = spots.map(|spot| f32::from(spot.is_some())).blurred(0.8);
+        let mask = mask.map(|share| (share * (1.0 - spread.min(0.0)) + spread).clamp(0.0, 1.0));
+        let mask = mask.map(|share| if share < 0.12 { 0.0 } else { share });
+        Self { print: unwarp::apply_mask(&enhance(levels, kind), &mask), mask, spots }
+    }
+}
+
+/// The kinds of two views that are to be matched. A photo against a print matters most.
+pub fn pair_of_kinds(dice: &mut Dice) -> [Kind; 2] {
+    match dice.below(20) {
+        0..4 => [Kind::Contact; 2],
+        4..6 => [Kind::Photo; 2],
+        _ => [Kind::Photo, Kind::Contact],
+    }
+}

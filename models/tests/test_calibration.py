@@ -1,0 +1,21 @@
+import numpy as np
+import torch
+
+from training.calibration import fit_curve, fit_weights
+
+
+def test_fresh_impostors_reach_a_score_no_more_often_than_it_says():
+    generator = torch.Generator().manual_seed(1)
+    fitted_on, fresh = torch.empty(2, 400_000).exponential_(generator=generator)
+    evidence, scores = zip(*fit_curve([fitted_on - 1, fitted_on]), strict=True)
+    reached = np.interp(fresh, evidence, scores)
+    assert 0.009 < (reached >= 20).mean() < 0.011
+    assert (reached >= 36).mean() < 10**-3.6
+
+
+def test_the_telling_feature_gets_the_weight():
+    features = torch.randn(4000, 2, generator=torch.Generator().manual_seed(1))
+    is_genuine = torch.arange(4000) < 500
+    features[is_genuine, 0] += 4
+    telling, noise = fit_weights(features, is_genuine)
+    assert telling > 10 * abs(noise)

@@ -1,0 +1,1 @@
+"""Trains and exports Hoverprint's networks. docs/training.md has the commands."""

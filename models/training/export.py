@@ -1,0 +1,114 @@
+"""Writes the networks as ONNX, in the plain form that both rten and wonnx compute correctly."""
+
+import operator
+import zlib
+
+import numpy as np
+import onnx
+import torch
+from onnx import TensorProto, helper, numpy_helper
+from torch import Tensor, fx, nn
+from torch.fx.experimental.optimization import fuse
+
+from .paths import CHECKPOINTS, MODELS, RUNS
+from .task import Task
+
+# As crates/extract/src/known_answers.rs reads them.
+ANSWERS, ANSWER_STRIDE = 256, 7919
+
+
+def shipped_form(task: Task) -> fx.GraphModule:
+    """Folds batch normalisation, and keeps eight bits of each weight's mantissa, as training
+    did, so that the files compress to half."""
+    network = fuse(task.network.eval())
+    assert isinstance(network, fx.GraphModule)
+    for layer in network.modules():
+        if isinstance(layer, nn.Conv2d):
+            layer.weight.data = layer.weight.data.bfloat16().float().contiguous()
+    return network
+
+
+def to_onnx(network: fx.GraphModule, input_shape: tuple[int, ...]) -> onnx.ModelProto:
+    *_, last, _ = network.graph.nodes
+    nodes, weights = [], []
+
+    def name_of(node: fx.Node) -> str:
+        return "input" if node.op == "placeholder" else "output" if node is last else node.name
+
+    def constant(name: str, values: Tensor) -> str:
+        weights.append(numpy_helper.from_array(values.detach().numpy(), name))
+        return name
+
+    for node in network.graph.nodes:
+        if node.op in ("placeholder", "output"):
+            continue
+        inputs, outputs = [name_of(source) for source in node.all_input_nodes], [name_of(node)]
+        match network.get_submodule(node.target) if node.op == "call_module" else node.target:
+            case nn.Conv2d(weight=weight, bias=Tensor() as bias) as conv:
+                inputs += [constant(f"{node.name}.w", weight), constant(f"{node.name}.b", bias)]
+                made = helper.make_node(
+                    "Conv",
+                    inputs,
+                    outputs,
+                    kernel_shape=conv.kernel_size,
+                    strides=conv.stride,
+                    pads=[int(pad) for pad in conv.padding] * 2,
+                )
+            case nn.Upsample():
+                inputs += [
+                    constant(f"{node.name}.roi", torch.tensor([0.0] * 4 + [1.0] * 4)),
+                    constant(f"{node.name}.scales", torch.tensor([1.0, 1.0, 2.0, 2.0])),
+                ]
+                made = helper.make_node(
+                    "Resize",
+                    inputs,
+                    outputs,
+                    mode="nearest",
+                    coordinate_transformation_mode="asymmetric",
+                    nearest_mode="floor",
+                )
+            case nn.ReLU():
+                made = helper.make_node("Relu", inputs, outputs)
+            case nn.AdaptiveAvgPool2d():
+                made = helper.make_node("GlobalAveragePool", inputs, outputs)
+            case operator.add:
+                made = helper.make_node("Add", inputs, outputs)
+            case other:
+                raise ValueError(f"{other} has no ONNX form that wonnx is known to get right")
+        made.name = node.name
+        nodes.append(made)
+
+    shapes = {"input": (1, *input_shape), "output": network(probe(input_shape)).shape}
+    ends = [[helper.make_tensor_value_info(n, TensorProto.FLOAT, s)] for n, s in shapes.items()]
+    graph = helper.make_graph(nodes, "hoverprint", ends[0], ends[1], weights)
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=7)
+    return onnx.shape_inference.infer_shapes(model, strict_mode=True)
+
+
+def probe(input_shape: tuple[int, ...]) -> Tensor:
+    indices = torch.arange(int(np.prod(input_shape)))
+    return ((indices * 131 % 251) / 125 - 1).view(1, *input_shape)
+
+
+@torch.no_grad()
+def known_answers(network: nn.Module, input_shape: tuple[int, ...]) -> Tensor:
+    output = network(probe(input_shape)).flatten()
+    return output[torch.arange(ANSWERS) * ANSWER_STRIDE % len(output)]
+
+
+def export(tasks: dict[str, Task]) -> None:
+    """Ships each network's latest run. One that has no run keeps its shipped weights."""
+    answers, files = [], {}
+    for name, task in tasks.items():
+        run, checkpoint = RUNS / f"{name}.pt", CHECKPOINTS / f"{name}.pt"
+        if run.exists():
+            weights = torch.load(run)["average"].items()
+            torch.save({k: v.half() if v.dim() == 4 else v for k, v in weights}, checkpoint)
+        task.load_state_dict(torch.load(checkpoint))
+        network = shipped_form(task)
+        files[name] = to_onnx(network, task.input_shape).SerializeToString()
+        (MODELS / f"{name}.onnx").write_bytes(files[name])
+        answers.append(known_answers(network, task.input_shape))
+    (MODELS / "known-answers.bin").write_bytes(torch.cat(answers).numpy().astype("<f4").tobytes())
+    space = zlib.crc32(files["describer"] + files["embedder"]) or 1
+    (MODELS / "descriptor-space.bin").write_bytes(space.to_bytes(4, "little"))

@@ -1,0 +1,64 @@
+"""A training run that lasts a stated time, and goes on from where it was stopped."""
+
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import torch
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+from tqdm import tqdm
+
+from .lessons import batches, examples
+from .optimiser import Optimiser
+from .paths import CHECKPOINTS, RUNS
+from .task import Task
+
+SAVE_EVERY_S = 60
+WARM_UP_STEPS = 40
+# The learning rate falls to zero over this last share of the run.
+COOLING_SHARE = 0.55
+
+
+def train(name: str, task: Task, minutes: float, data: Path | None, from_shipped: bool) -> None:
+    RUNS.mkdir(exist_ok=True)
+    file = RUNS / f"{name}.pt"
+    seconds, steps = 0.0, 0
+    if file.exists():
+        state = torch.load(file)
+        task.load_state_dict(state["weights"])
+        seconds, steps = state["seconds"], state["steps"]
+    elif from_shipped:
+        task.load_state_dict(torch.load(CHECKPOINTS / f"{name}.pt"))
+    for parameter in task.parameters():
+        if parameter.dim() == 4:
+            parameter.data = parameter.data.contiguous(memory_format=torch.channels_last)
+    optimiser = Optimiser(task)
+    average = AveragedModel(task, multi_avg_fn=get_ema_multi_avg_fn(0.99), use_buffers=True)
+
+    stream = batches(examples(name, data, seed=steps), task.batch_size, task.fresh, task.memory)
+    start, saved, recent = time.monotonic() - seconds, seconds, defaultdict(list)
+    with tqdm(total=round(60 * minutes), desc=name, unit="s", disable=None) as bar:
+        for step, batch in enumerate(stream, 1):
+            seconds = time.monotonic() - start
+            progress = min(1.0, seconds / (60 * minutes))
+            with torch.autocast("cpu", torch.bfloat16):
+                losses = task.losses(batch, progress)
+            torch.stack([loss for key, loss in losses.items() if key[0] != "_"]).sum().backward()
+            optimiser.step(min(1.0, step / WARM_UP_STEPS, (1 - progress) / COOLING_SHARE + 0.01))
+            if step % 2:
+                average.update_parameters(task)
+
+            for key, loss in losses.items():
+                recent[key.lstrip("_")].append(loss.item())
+            bar.update(round(seconds) - bar.n)
+            if seconds - saved > SAVE_EVERY_S or progress == 1:
+                state = {"weights": task.state_dict(), "average": average.module.state_dict()}
+                torch.save(
+                    state | {"seconds": seconds, "steps": steps + step}, RUNS / f"{name}.new"
+                )
+                (RUNS / f"{name}.new").replace(file)
+                means = " ".join(f"{key} {sum(v) / len(v):.3f}" for key, v in recent.items())
+                bar.write(f"{seconds / 60:.0f} min, step {steps + step}: {means}")
+                saved, recent = seconds, defaultdict(list)
+            if progress == 1:
+                return
