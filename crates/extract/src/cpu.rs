@@ -1,11 +1,13 @@
-use std::sync::Arc;
-
-use rten::{Model, ModelOptions, RunOptions, ThreadPool, Value, op_registry};
+use hoverprint_convnet::Model;
+use hoverprint_template::DescriptorSpace;
 
 use crate::{Inference, InferenceError, Network};
 
-/// Runs the networks with rten's SIMD kernels, on one thread for each calling thread.
-pub struct CpuInference(Vec<Model>);
+/// Runs the networks with SIMD, on the calling thread.
+pub struct CpuInference {
+    models: Vec<Model>,
+    space: DescriptorSpace,
+}
 
 impl CpuInference {
     /// With the shipped weights.
@@ -17,32 +19,37 @@ impl CpuInference {
             include_bytes!("../../../models/describer.onnx"),
             include_bytes!("../../../models/embedder.onnx"),
         ];
-        Self::load(|network| files[network as usize].to_vec()).expect("tests load these weights")
+        Self::load(|network| files[network as usize]).expect("tests load these weights")
     }
 
     /// From the bytes of each network's ONNX file.
-    pub fn load(mut file_of: impl FnMut(Network) -> Vec<u8>) -> Result<Self, InferenceError> {
-        // Naming the operators keeps the others out of the browser's download.
-        let options =
-            ModelOptions::with_ops(op_registry!(Add, Conv, GlobalAveragePool, Relu, Resize));
-        let models =
-            Network::ALL.iter().map(|&network| options.load(file_of(network)).map_err(failure));
-        Ok(Self(models.collect::<Result<_, _>>()?))
+    pub fn load<File: AsRef<[u8]>>(
+        mut file_of: impl FnMut(Network) -> File,
+    ) -> Result<Self, InferenceError> {
+        let (mut models, mut checksum) = (Vec::new(), crc32fast::Hasher::new());
+        for network in Network::ALL {
+            let file = file_of(network);
+            if matches!(network, Network::Describer | Network::Embedder) {
+                checksum.update(file.as_ref());
+            }
+            let [_, shape @ ..] = network.input_shape();
+            models
+                .push(Model::load(file.as_ref(), shape).map_err(|error| failure(network, error))?);
+        }
+        Ok(Self { models, space: DescriptorSpace(checksum.finalize().max(1)) })
     }
 }
 
 impl Inference for CpuInference {
+    fn space(&self) -> DescriptorSpace {
+        self.space
+    }
+
     async fn run(&self, network: Network, input: Vec<f32>) -> Result<Vec<f32>, InferenceError> {
-        // These networks are too small to gain from threads; callers run images side by side.
-        thread_local!(static POOL: Arc<ThreadPool> = ThreadPool::with_num_threads(1).into());
-        let options = RunOptions::default().with_thread_pool(Some(POOL.with(Arc::clone)));
-        let input = Value::from_shape(network.input_shape(), input).map_err(failure)?;
-        let output =
-            self.0[network as usize].run_one(input.into(), Some(options)).map_err(failure)?;
-        Ok(output.into_shape_vec::<f32, 4>().map_err(failure)?.1)
+        self.models[network as usize].run(&input).map_err(|error| failure(network, error))
     }
 }
 
-fn failure(error: impl ToString) -> InferenceError {
-    InferenceError(error.to_string())
+fn failure(network: Network, error: hoverprint_convnet::Error) -> InferenceError {
+    InferenceError(format!("{}: {error}", network.name()))
 }

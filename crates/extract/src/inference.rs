@@ -1,6 +1,6 @@
 use glam::Vec2;
 use hoverprint_raster::Plane;
-use hoverprint_template::{CELL_PX, Embedding};
+use hoverprint_template::{CELL_PX, DescriptorSpace, Embedding};
 
 use crate::parameters::{ALIGN_STRIDE_PX, CANVAS_PX, CROP_PX, SEGMENT_STRIDE_PX, THUMBNAIL_PX};
 use crate::{align, describe, segment};
@@ -52,6 +52,12 @@ pub struct InferenceError(pub String);
 #[allow(async_fn_in_trait, reason = "browser futures cannot be Send")]
 pub trait Inference {
     async fn run(&self, network: Network, input: Vec<f32>) -> Result<Vec<f32>, InferenceError>;
+
+    /// The space that templates are marked with. A backend with other weights than the shipped
+    /// ones must say so here.
+    fn space(&self) -> DescriptorSpace {
+        crate::DESCRIPTOR_SPACE
+    }
 }
 
 /// A network's output: one plane for each channel.

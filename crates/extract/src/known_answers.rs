@@ -15,7 +15,15 @@ fn probe(network: Network) -> Vec<f32> {
 /// Checks that a backend computes what PyTorch does with the shipped weights. Some GPUs and some
 /// of wonnx's operators give wrong numbers without an error.
 pub async fn check_known_answers(inference: &impl Inference) -> Result<(), InferenceError> {
-    let (answers, _) = ANSWERS.as_chunks::<4>();
+    check_answers(inference, ANSWERS).await
+}
+
+/// [`check_known_answers`] for other weights, given their `known-answers.bin`.
+pub async fn check_answers(inference: &impl Inference, file: &[u8]) -> Result<(), InferenceError> {
+    if file.len() != ANSWERS.len() {
+        return Err(InferenceError("known-answers.bin has the wrong length".into()));
+    }
+    let (answers, _) = file.as_chunks::<4>();
     for (network, answers) in
         Network::ALL.into_iter().zip(answers.chunks(answers.len() / Network::ALL.len()))
     {

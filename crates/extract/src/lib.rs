@@ -38,7 +38,7 @@ use hoverprint_template::DescriptorSpace;
 pub use cpu::CpuInference;
 pub use error::{ExtractError, Flaw};
 pub use inference::{Inference, InferenceError, Maps, Network, cell_at, cell_centre};
-pub use known_answers::check_known_answers;
+pub use known_answers::{check_answers, check_known_answers};
 pub use picture::Picture;
 pub use pipeline::{Options, extract, find_fingertips};
 pub use segment::Fingertip;

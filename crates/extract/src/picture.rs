@@ -70,6 +70,10 @@ impl Picture {
         })
     }
 
+    pub fn luma(&self) -> Plane {
+        self.luma_blocks(UVec2::ZERO, self.size().as_uvec2(), 1)
+    }
+
     /// Grey levels of `size` blocks of `block_px` squared pixels, starting at `corner`.
     pub(crate) fn luma_blocks(&self, corner: UVec2, size: UVec2, block_px: usize) -> Plane {
         let mut plane = Plane::filled(size.x as usize, size.y as usize, 0.0);

@@ -13,7 +13,7 @@ use crate::quality::{diagnose, quality};
 use crate::segment::segment;
 use crate::trace::{draw_enhanced, draw_features, draw_segmentation, show};
 use crate::unwarp::unwarp;
-use crate::{DESCRIPTOR_SPACE, ExtractError, Fingertip, Inference, Picture, Stage, Trace};
+use crate::{ExtractError, Fingertip, Inference, Picture, Stage, Trace};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -61,7 +61,7 @@ pub async fn extract(
     if fingers.is_empty() {
         return Err(refusal.unwrap_or(ExtractError::NoFinger));
     }
-    Ok(Template { kind: found[0].0.kind, space: DESCRIPTOR_SPACE, fingers })
+    Ok(Template { kind: found[0].0.kind, space: inference.space(), fingers })
 }
 
 /// Segmentation alone, which is quick enough to guide a capture.

@@ -40,9 +40,24 @@ fn terms(point: Vec2) -> DVector<f32> {
 pub struct Spline(pub [Vec2; CONTROL_POINTS]);
 
 impl Spline {
-    pub fn displacement_at(&self, point: Vec2) -> Vec2 {
-        let shares = WEIGHTS_FROM_DISPLACEMENTS.tr_mul(&terms(point));
-        shares.iter().zip(self.0).map(|(share, displacement)| share * displacement).sum()
+    /// A function from a point to its displacement.
+    pub fn field(&self) -> impl Fn(Vec2) -> Vec2 {
+        let weights: [Vec2; TERMS] = std::array::from_fn(|term| {
+            WEIGHTS_FROM_DISPLACEMENTS
+                .row(term)
+                .iter()
+                .zip(self.0)
+                .map(|(share, moved)| share * moved)
+                .sum()
+        });
+        let is_flat = self.0 == Self::default().0;
+        move |point| {
+            if is_flat {
+                Vec2::ZERO
+            } else {
+                terms(point).iter().zip(weights).map(|(term, weight)| term * weight).sum()
+            }
+        }
     }
 
     /// The least-squares fit to pairs of a point and its displacement.
@@ -69,10 +84,10 @@ mod tests {
         let spline = Spline(std::array::from_fn(|index| Vec2::from_angle(index as f32) * 9.0));
         let grid = (0..400)
             .map(|at| (Vec2::new((at % 20) as f32, (at / 20) as f32) / 9.5 - 1.0) * REACH_PX);
-        let samples: Vec<_> = grid.map(|point| [point, spline.displacement_at(point)]).collect();
+        let samples: Vec<_> = grid.map(|point| [point, spline.field()(point)]).collect();
         let fitted = Spline::fit(&samples);
         for (index, displacement) in spline.0.into_iter().enumerate() {
-            assert!(spline.displacement_at(control_point(index)).distance(displacement) < 0.01);
+            assert!(spline.field()(control_point(index)).distance(displacement) < 0.01);
             assert!(fitted.0[index].distance(displacement) < 0.3);
         }
     }

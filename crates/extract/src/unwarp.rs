@@ -1,7 +1,7 @@
 //! Resamples the picture, once, from its original pixels.
 
 use glam::{Affine2, UVec2, Vec2};
-use hoverprint_raster::Plane;
+use hoverprint_raster::{Plane, mix};
 
 use crate::align::Alignment;
 use crate::parameters::CANVAS_PX;
@@ -29,19 +29,31 @@ impl Canvas {
 /// `mask` has one value for each cell of `enhanced`.
 pub fn apply_mask(enhanced: &Plane, mask: &Plane) -> Plane {
     let stride = enhanced.width / mask.width;
-    let fade = Plane::from_fn(enhanced.width, enhanced.height, |pixel| {
-        mask.sample(cell_at(pixel, stride))
+    let rows = Plane::from_fn(enhanced.width, mask.height, |at| {
+        mask.sample(cell_at(at, stride).with_y(at.y))
     });
-    enhanced.zip(&fade, |value, fade| value * (2.0 * fade).min(1.0))
+    let row = |y: usize| &rows.values[y.min(mask.height - 1) * enhanced.width..];
+    let mut masked = enhanced.clone();
+    for (y, values) in masked.values.chunks_exact_mut(enhanced.width).enumerate() {
+        let place = cell_at(Vec2::splat(y as f32), stride).y.max(0.0);
+        let share = place.fract();
+        for ((value, above), below) in
+            values.iter_mut().zip(row(place as usize)).zip(row(place as usize + 1))
+        {
+            *value *= (2.0 * mix(*above, *below, share)).min(1.0);
+        }
+    }
+    masked
 }
 
 pub fn unwarp(picture: &Picture, alignment: &Alignment) -> Canvas {
     let [width, height] = CANVAS_PX;
     let middle = (Vec2::new(width as f32, height as f32) - 1.0) / 2.0;
     let picture_from_upright = alignment.pose.picture_from_upright();
+    let displacement_at = alignment.spline.field();
     let mesh = Plane::from_fn(width / MESH_PX + 1, height / MESH_PX + 1, |node| {
         let upright = node * MESH_PX as f32 - middle;
-        picture_from_upright.transform_point2(upright + alignment.spline.displacement_at(upright))
+        picture_from_upright.transform_point2(upright + displacement_at(upright))
     });
     let source_of = |pixel: Vec2| {
         let place = pixel / MESH_PX as f32;
@@ -57,8 +69,18 @@ pub fn unwarp(picture: &Picture, alignment: &Alignment) -> Canvas {
         source_of(cell_centre(cell, stride))
     });
     let in_frame = cells.map(|source| f32::from(picture.contains(source)));
+    let mut levels = Plane::filled(width, height, 0.0);
+    for (index, run) in levels.values.as_chunks_mut::<MESH_PX>().0.iter_mut().enumerate() {
+        let (x, y) = (index % (width / MESH_PX), index / (width / MESH_PX));
+        let share = (y % MESH_PX) as f32 / MESH_PX as f32;
+        let [start, end] =
+            [x, x + 1].map(|x| mesh[(x, y / MESH_PX)].lerp(mesh[(x, y / MESH_PX + 1)], share));
+        for (step, level) in run.iter_mut().enumerate() {
+            *level = patch.level_at(start + (end - start) * (step as f32 / MESH_PX as f32));
+        }
+    }
     Canvas {
-        levels: Plane::from_fn(width, height, |pixel| patch.level_at(source_of(pixel))),
+        levels,
         mask: cells.zip(&in_frame, |source, inside| inside * alignment.mask_at(source)),
         in_frame: in_frame.mean(),
     }
@@ -107,7 +129,7 @@ impl Patch {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn level_at(&self, source: Vec2) -> f32 {
         self.levels.sample((source - self.origin) * self.px_per_picture_px)
     }

@@ -31,7 +31,7 @@ fn matches(probe: &Template, reference: &Template) -> bool {
 }
 
 #[test]
-fn rten_gives_pytorchs_outputs_and_a_wrong_backend_is_caught() {
+fn the_cpu_gives_pytorchs_outputs_and_a_wrong_backend_is_caught() {
     struct SlightlyOff;
     impl Inference for SlightlyOff {
         async fn run(&self, network: Network, input: Vec<f32>) -> Result<Vec<f32>, InferenceError> {
@@ -40,6 +40,27 @@ fn rten_gives_pytorchs_outputs_and_a_wrong_backend_is_caught() {
     }
     assert_eq!(block_on(check_known_answers(&*INFERENCE)), Ok(()));
     assert!(block_on(check_known_answers(&SlightlyOff)).is_err());
+}
+
+#[test]
+fn rtens_own_executor_gives_pytorchs_outputs_too() {
+    struct Rten;
+    impl Inference for Rten {
+        async fn run(&self, network: Network, input: Vec<f32>) -> Result<Vec<f32>, InferenceError> {
+            let model =
+                rten::Model::load_file(format!("../../models/{}.onnx", network.name())).unwrap();
+            let input = rten::Value::from_shape(network.input_shape(), input).unwrap();
+            Ok(model.run_one(input.into(), None).unwrap().into_shape_vec::<f32, 4>().unwrap().1)
+        }
+    }
+    assert_eq!(block_on(check_known_answers(&Rten)), Ok(()));
+}
+
+#[test]
+fn the_shipped_weights_have_the_declared_space_and_a_calibration() {
+    let calibrated =
+        hoverprint_matcher::add_calibration(include_bytes!("../../../models/calibration.json"));
+    assert_eq!([INFERENCE.space(), calibrated.unwrap()], [DESCRIPTOR_SPACE; 2]);
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! From features to evidence, and from evidence to a false-match rate. Training writes the file.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, PoisonError, RwLock};
 
-use hoverprint_template::Kind;
+use hoverprint_template::{DescriptorSpace, Kind};
 use serde::Deserialize;
 
 use crate::Evidence;
@@ -17,17 +17,40 @@ pub(crate) struct Calibration {
 
 #[derive(Deserialize)]
 struct File {
+    space: DescriptorSpace,
     fused: Calibration,
     minutiae_only: Calibration,
 }
 
+static SHIPPED: LazyLock<File> = LazyLock::new(|| {
+    serde_json::from_str(include_str!("../../../models/calibration.json")).expect("tests read it")
+});
+/// A calibration is a fact about its space, so one list serves the whole process.
+static ADDED: RwLock<Vec<(DescriptorSpace, &Calibration)>> = RwLock::new(Vec::new());
+
+/// Makes [`crate::compare`] use the descriptors of other weights than the shipped ones, given the
+/// `calibration.json` that training wrote beside them. Returns the space that it is for.
+pub fn add_calibration(json: &[u8]) -> Result<DescriptorSpace, serde_json::Error> {
+    let File { space, fused, .. } = serde_json::from_slice(json)?;
+    let rises = |curve: &Vec<[f32; 2]>| {
+        curve.len() > 1 && curve.is_sorted_by(|a, b| a[0] < b[0] && a[1] <= b[1])
+    };
+    if !fused.curves.iter().all(rises) {
+        return Err(serde::de::Error::custom("a calibration curve does not rise"));
+    }
+    ADDED.write().unwrap_or_else(PoisonError::into_inner).push((space, Box::leak(fused.into())));
+    Ok(space)
+}
+
 impl Calibration {
-    pub fn shipped(shares_space: bool) -> &'static Self {
-        static FILE: LazyLock<File> = LazyLock::new(|| {
-            serde_json::from_str(include_str!("../../../models/calibration.json"))
-                .expect("tests read this file")
-        });
-        if shares_space { &FILE.fused } else { &FILE.minutiae_only }
+    pub fn of_space(space: DescriptorSpace) -> Option<&'static Self> {
+        let added = ADDED.read().unwrap_or_else(PoisonError::into_inner);
+        let added = added.iter().rev().find(|(known, _)| *known == space).map(|(_, found)| *found);
+        added.or((space == SHIPPED.space).then_some(&SHIPPED.fused))
+    }
+
+    pub fn minutiae_only() -> &'static Self {
+        &SHIPPED.minutiae_only
     }
 
     pub fn weigh(&self, features: &Features) -> Evidence {

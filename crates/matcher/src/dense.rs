@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use glam::{IVec2, Vec2};
+use glam::{Affine2, IVec2, Vec2};
 use hoverprint_raster::Plane;
 use hoverprint_template::{CELL_PX, Cell, FULL_WEIGHT};
 use multiversion::multiversion;
@@ -67,15 +67,15 @@ fn weight(cell: &Cell) -> f32 {
     f32::from(cell.weight) / f32::from(FULL_WEIGHT)
 }
 
-pub(crate) fn register(probe: &Grid, reference: &Grid) -> Option<Warp> {
+/// The transform that nearest descriptors agree on, and its support. Most impostors end here.
+pub(crate) fn roughly(probe: &[Cell], reference: &[Cell]) -> Option<(Affine2, f32)> {
     // Adjacent cells say much the same, so every third one is enough to search with.
-    let seeds: Vec<&Cell> =
-        probe.cells.iter().filter(|cell| (cell.column + cell.row) % 3 == 0).collect();
+    let seeds: Vec<&Cell> = probe.iter().filter(|cell| (cell.column + cell.row) % 3 == 0).collect();
     let queries: Vec<u64> = seeds.iter().map(|cell| cell.descriptor).collect();
-    let candidates: Vec<u64> = reference.cells.iter().map(|cell| cell.descriptor).collect();
+    let candidates: Vec<u64> = reference.iter().map(|cell| cell.descriptor).collect();
     let links =
         seeds.iter().zip(nearest(&queries, &candidates)).filter_map(|(seed, (bits, index))| {
-            let found = reference.cells.get(index)?;
+            let found = reference.get(index)?;
             let closeness = 1.0 - bits as f32 / CHANCE_BITS;
             let weight = closeness * closeness * (weight(seed) * weight(found)).sqrt();
             (closeness > 0.0).then(|| Link {
@@ -84,8 +84,10 @@ pub(crate) fn register(probe: &Grid, reference: &Grid) -> Option<Warp> {
                 weight,
             })
         });
-    let affine = consensus(&mut links.collect::<Vec<_>>())?;
+    consensus(&links.collect::<Vec<_>>())
+}
 
+pub(crate) fn precisely(probe: &Grid, reference: &Grid, affine: Affine2) -> Warp {
     let mut warp = Warp::new(affine, probe.slots.width - BORDER, probe.slots.height - BORDER);
     for smoothing in SMOOTHING_CELLS {
         let [x, y, confidence] =
@@ -95,7 +97,7 @@ pub(crate) fn register(probe: &Grid, reference: &Grid) -> Option<Warp> {
             *stretch = stretch.zip(&step, |stretch, step| stretch + step);
         }
     }
-    Some(warp)
+    warp
 }
 
 /// Where each cell's neighbours on the reference draw it, times how sure it is, and how sure.

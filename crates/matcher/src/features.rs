@@ -1,14 +1,14 @@
 //! What is measured of two registered fingers. Training fits a weight to each number.
 
 use glam::{Affine2, Vec2};
-use hoverprint_template::{Embedding, Finger};
+use hoverprint_template::{Descriptors, Embedding, Finger};
 use serde::{Deserialize, Serialize};
 
 use crate::constellation;
 use crate::dense::{self, Grid};
 use crate::minutiae::{Point, pair};
 use crate::parameters::{AFFINE_MINUTIA_DEVIATION_PX, MINUTIA_DEVIATION_PX, MINUTIA_REACH_PX};
-use crate::warp::Warp;
+pub use crate::warp::Warp;
 
 /// The histogram of distances between cells has a knot every few differing bits.
 pub(crate) const DISTANCE_KNOTS: usize = 7;
@@ -23,11 +23,11 @@ pub struct Features {
     /// Histograms of distances, for doubtful and for reliable cells.
     pub dense: [[f32; DISTANCE_KNOTS]; 2],
     /// The likeness of pairs, that times their confidence, and the confidence that lies in the
-    /// overlap without a pair.
-    pub minutiae: [f32; 3],
+    /// overlap without a pair, and the number that lie there.
+    pub minutiae: [f32; 4],
     /// The squares of the logarithm of the scale, of the angle and of the shear; the mean stretch;
-    /// and one if there is a warp at all.
-    pub warp: [f32; 5],
+    /// the support of the rough transform; and one if there is a warp at all.
+    pub warp: [f32; 6],
 }
 
 #[derive(Default)]
@@ -36,38 +36,56 @@ pub struct Measurement {
     pub points: Vec<[Vec2; 2]>,
 }
 
+/// How one finger's canvas lies on another's, by their cells.
+pub fn register(probe: &Descriptors, reference: &Descriptors) -> Option<Warp> {
+    let (affine, _) = dense::roughly(&probe.cells, &reference.cells)?;
+    Some(dense::precisely(&Grid::new(&probe.cells), &Grid::new(&reference.cells), affine))
+}
+
 /// Registers a probe on a reference, and measures how well they agree.
 pub fn measure(fingers: [&Finger; 2], shares_space: bool) -> Measurement {
-    let minutiae =
-        fingers.map(|finger| finger.minutiae.iter().map(Point::from).collect::<Vec<_>>());
+    let minutiae = || fingers.map(|finger| finger.minutiae.iter().map(Point::from).collect());
     let mut measurement = Measurement::default();
-    if let (true, [Some(probe), Some(reference)]) =
-        (shares_space, fingers.map(|finger| finger.descriptors.as_ref()))
-    {
-        let differing = probe.embedding.distance(&reference.embedding) as f32;
-        measurement.features.embedding = [1.0 - 2.0 * differing / Embedding::BITS as f32];
-        let grids = [Grid::new(&probe.cells), Grid::new(&reference.cells)];
-        if let Some(warp) = dense::register(&grids[0], &grids[1]) {
-            let (histograms, stretch_px) = dense::agreement(&grids[0], &grids[1], &warp);
-            measurement.features.dense = histograms;
-            measurement.features.warp = warp_features(&warp.affine, stretch_px);
-            measurement.add_minutiae(&minutiae, &warp, MINUTIA_DEVIATION_PX, |side, point| {
-                grids[side].weight_at(point)
-            });
-        }
-    } else if let Some(warp) = constellation::register(&minutiae[0], &minutiae[1]) {
-        let covers = |side: usize, point: Vec2| {
-            minutiae[side].iter().any(|other| other.place.distance(point) < MINUTIA_REACH_PX)
-        };
-        measurement.features.warp = warp_features(&warp.affine, 0.0);
-        measurement.add_minutiae(&minutiae, &warp, AFFINE_MINUTIA_DEVIATION_PX, |side, point| {
-            covers(side, point).into()
-        });
+    match fingers.map(|finger| finger.descriptors.as_ref().filter(|_| shares_space)) {
+        [Some(probe), Some(reference)] => measurement.add_cells(probe, reference, minutiae),
+        _ => measurement.add_constellation(&minutiae()),
     }
     measurement
 }
 
 impl Measurement {
+    fn add_cells(
+        &mut self,
+        probe: &Descriptors,
+        reference: &Descriptors,
+        minutiae: impl Fn() -> [Vec<Point>; 2],
+    ) {
+        let differing = probe.embedding.distance(&reference.embedding) as f32;
+        self.features.embedding = [1.0 - 2.0 * differing / Embedding::BITS as f32];
+        let Some((affine, support)) = dense::roughly(&probe.cells, &reference.cells) else {
+            return;
+        };
+        let grids = [Grid::new(&probe.cells), Grid::new(&reference.cells)];
+        let warp = dense::precisely(&grids[0], &grids[1], affine);
+        let (histograms, stretch_px) = dense::agreement(&grids[0], &grids[1], &warp);
+        self.features.dense = histograms;
+        self.features.warp = warp_features(&affine, stretch_px, support);
+        self.add_minutiae(&minutiae(), &warp, MINUTIA_DEVIATION_PX, |side, point| {
+            grids[side].weight_at(point)
+        });
+    }
+
+    fn add_constellation(&mut self, minutiae: &[Vec<Point>; 2]) {
+        let Some(warp) = constellation::register(&minutiae[0], &minutiae[1]) else { return };
+        let covers = |side: usize, point: Vec2| {
+            minutiae[side].iter().any(|other| other.place.distance(point) < MINUTIA_REACH_PX)
+        };
+        self.features.warp = warp_features(&warp.affine, 0.0, 0.0);
+        self.add_minutiae(minutiae, &warp, AFFINE_MINUTIA_DEVIATION_PX, |side, point| {
+            covers(side, point).into()
+        });
+    }
+
     /// `clarity` tells how surely a side would show a minutia at a point of its canvas.
     fn add_minutiae(
         &mut self,
@@ -78,31 +96,31 @@ impl Measurement {
     ) {
         let pairing = pair(probe, reference, warp, deviation_px);
         let probe_from_reference = warp.affine.inverse();
-        let unpaired = |point: &Point, side: usize| {
+        let sides = [(0, probe), (1, reference)].into_iter();
+        let (mut unpaired, mut present) = (0.0, 0.0);
+        for (side, point) in
+            sides.flat_map(|(side, points)| points.iter().map(move |point| (side, point)))
+        {
+            let across = if side == 0 {
+                warp.apply(point.place)
+            } else {
+                probe_from_reference.transform_point2(point.place)
+            };
             let link =
                 pairing.links.iter().find(|link| [link.probe, link.reference][side] == point.place);
-            point.confidence.powi(2) * (1.0 - link.map_or(0.0, |link| link.weight.sqrt()))
-        };
-        let missed: f32 = probe
-            .iter()
-            .map(|point| unpaired(point, 0) * clarity(1, warp.apply(point.place)))
-            .sum();
-        let surplus: f32 = reference
-            .iter()
-            .map(|point| {
-                unpaired(point, 1) * clarity(0, probe_from_reference.transform_point2(point.place))
-            })
-            .sum();
-        self.features.minutiae = [
-            pairing.links.iter().map(|link| link.weight).sum(),
-            pairing.confident,
-            missed + surplus,
-        ];
+            let visible = clarity(1 - side, across);
+            unpaired += visible
+                * point.confidence.powi(2)
+                * (1.0 - link.map_or(0.0, |link| link.weight.sqrt()));
+            present += visible;
+        }
+        let paired = pairing.links.iter().map(|link| link.weight).sum();
+        self.features.minutiae = [paired, pairing.confident, unpaired, present];
         self.points = pairing.links.iter().map(|link| [link.probe, link.reference]).collect();
     }
 }
 
-fn warp_features(affine: &Affine2, stretch_px: f32) -> [f32; 5] {
+fn warp_features(affine: &Affine2, stretch_px: f32, support: f32) -> [f32; 6] {
     let turn = (affine.x_axis - affine.y_axis.perp()) / 2.0;
     let shear = (affine.x_axis + affine.y_axis.perp()) / 2.0;
     [
@@ -110,6 +128,7 @@ fn warp_features(affine: &Affine2, stretch_px: f32) -> [f32; 5] {
         turn.to_angle().powi(2),
         shear.length_squared(),
         stretch_px,
+        support,
         1.0,
     ]
 }

@@ -16,9 +16,10 @@ mod rigid;
 mod warp;
 
 use glam::Vec2;
-use hoverprint_template::{DescriptorSpace, Template};
+use hoverprint_template::Template;
 use serde::Serialize;
 
+pub use calibration::add_calibration;
 pub use hamming::shortlist;
 
 use calibration::Calibration;
@@ -54,10 +55,11 @@ pub struct Evidence {
 }
 
 /// Pairs the fingers of two templates and fuses their scores. Templates of different descriptor
-/// spaces are compared by minutiae alone.
+/// spaces, or of a space that has no calibration, are compared by minutiae alone.
 pub fn compare(probe: &Template, reference: &Template) -> Comparison {
-    let shares_space = probe.space == reference.space && probe.space != DescriptorSpace::NONE;
-    let calibration = Calibration::shipped(shares_space);
+    let fused = Calibration::of_space(probe.space).filter(|_| probe.space == reference.space);
+    let (shares_space, calibration) =
+        (fused.is_some(), fused.unwrap_or(Calibration::minutiae_only()));
     let pairs = fusion::possible_pairs(probe, reference).into_iter().map(
         |[probe_finger, reference_finger]| {
             let fingers = [&probe.fingers[probe_finger], &reference.fingers[reference_finger]];

@@ -5,7 +5,11 @@ pub const MAX_SCALE_RATIO: f32 = 1.4;
 pub const MAX_TURN_COS: f32 = 0.7;
 
 /// Pairs of this many of the best correspondences propose a similarity transform.
-pub const PROPOSERS: usize = 28;
+pub const PROPOSERS: usize = 24;
+/// This many of the best vote on each.
+pub const VOTERS: usize = 64;
+/// With less support a pair is hopeless, and is given up at once.
+pub const MIN_SUPPORT: f32 = 0.0;
 /// Two closer correspondences say too little of scale and angle.
 pub const MIN_BASELINE_PX: f32 = 24.0;
 /// A correspondence supports a transform that puts it this near.

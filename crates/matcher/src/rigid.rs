@@ -1,6 +1,7 @@
 //! Global transforms from weighted correspondences.
 
-use glam::{Affine2, Mat2, Vec2};
+use glam::{Affine2, Mat2, Vec2, Vec4};
+use multiversion::multiversion;
 
 use crate::parameters::*;
 
@@ -16,54 +17,66 @@ pub(crate) fn similarity(turn: Vec2, link: &Link) -> Affine2 {
     Affine2::from_cols(turn, turn.perp(), link.reference - turn.rotate(link.probe))
 }
 
-/// The transform with the most support, among those that pairs of the best links propose.
-pub(crate) fn consensus(links: &mut [Link]) -> Option<Affine2> {
-    links.sort_unstable_by(|a, b| b.weight.total_cmp(&a.weight));
-    let columns: [Vec<f32>; 5] = std::array::from_fn(|column| {
-        links
-            .iter()
-            .map(|Link { probe, reference, weight }| {
-                [probe.x, probe.y, reference.x, reference.y, *weight][column]
-            })
-            .collect()
-    });
-    let mut best = (0, None);
-    let proposers = &links[..links.len().min(PROPOSERS)];
-    for (index, first) in proposers.iter().enumerate() {
-        for second in &proposers[..index] {
+/// The transform with the most support, among those that pairs of the best links propose, and that
+/// support: the weight of the links that it explains.
+#[multiversion(targets("x86_64+avx512f+avx512vl", "x86_64+avx2+fma"))]
+pub(crate) fn consensus(links: &[Link]) -> Option<(Affine2, f32)> {
+    // Weights are positive, so their bits sort as they do, and integers sort fastest.
+    let key = |(index, link): (usize, &Link)| !(link.weight.to_bits() & !0xffff | index as u32);
+    let mut order: Vec<u32> = links.iter().enumerate().map(key).collect();
+    order.sort_unstable();
+    let best_links: Vec<Link> =
+        order.iter().take(VOTERS).map(|key| links[!key as usize & 0xffff]).collect();
+    let mut voters = [[0.0; VOTERS]; 5];
+    for (index, Link { probe, reference, weight }) in best_links.iter().enumerate() {
+        for (column, value) in
+            voters.iter_mut().zip([probe.x, probe.y, reference.x, reference.y, *weight])
+        {
+            column[index] = value;
+        }
+    }
+
+    let mut best = (Affine2::IDENTITY, MIN_SUPPORT);
+    for (index, first) in best_links.iter().enumerate().take(PROPOSERS) {
+        for second in &best_links[..index] {
             let (from, to) = (second.probe - first.probe, second.reference - first.reference);
             let turn = Vec2::new(from.dot(to), from.perp_dot(to)) / from.length_squared();
             if from.length_squared() >= MIN_BASELINE_PX.powi(2) && is_plausible(turn) {
                 let proposal = similarity(turn, first);
-                let support = support(&proposal, &columns);
-                if support > best.0 {
-                    best = (support, Some(proposal));
+                let support = support(&proposal, &voters);
+                if support > best.1 {
+                    best = (proposal, support);
                 }
             }
         }
     }
-    best.1.map(|start| (0..2).fold(start, |guess, _| refit(guess, links, INLIER_PX)))
+    let (start, support) = best;
+    (support > MIN_SUPPORT)
+        .then(|| (refit(refit(start, links, INLIER_PX), links, INLIER_PX), support))
 }
 
+#[inline(always)]
 fn is_plausible(turn: Vec2) -> bool {
     let scale = turn.length();
     (1.0 / MAX_SCALE_RATIO..MAX_SCALE_RATIO).contains(&scale) && turn.x > MAX_TURN_COS * scale
 }
 
-/// Summed as integers, which the compiler may reorder into SIMD.
-#[multiversion::multiversion(targets("x86_64+avx512f+avx512vl", "x86_64+avx2"))]
-fn support(transform: &Affine2, [xs, ys, to_xs, to_ys, weights]: &[Vec<f32>; 5]) -> u32 {
-    // Adding this leaves a small float's rounded value in the low bits.
-    const ROUNDER: f32 = 8_388_608.0;
-    let mut sum = 0;
-    for ((((&x, &y), &to_x), &to_y), weight) in xs.iter().zip(ys).zip(to_xs).zip(to_ys).zip(weights)
-    {
-        let miss =
-            transform.transform_point2(Vec2::new(x, y)).distance_squared(Vec2::new(to_x, to_y));
-        let share = (1.0 - miss * (1.0 / INLIER_PX.powi(2))).max(0.0);
-        sum += (1024.0 * share * weight + ROUNDER).to_bits() - ROUNDER.to_bits();
+/// Summed in lanes, since the compiler may not reorder one sum of floats into SIMD.
+#[inline(always)]
+fn support(transform: &Affine2, [xs, ys, to_xs, to_ys, weights]: &[[f32; VOTERS]; 5]) -> f32 {
+    let [a, b, c, d, e, f] = transform.to_cols_array();
+    let mut shares = [0.0; VOTERS];
+    for (at, share) in shares.iter_mut().enumerate() {
+        let (x, y) =
+            (a * xs[at] + c * ys[at] + e - to_xs[at], b * xs[at] + d * ys[at] + f - to_ys[at]);
+        *share = weights[at] * (1.0 - (x * x + y * y) * (1.0 / INLIER_PX.powi(2))).max(0.0);
     }
-    sum
+    shares
+        .as_chunks()
+        .0
+        .iter()
+        .fold(Vec4::ZERO, |sum, lanes| sum + Vec4::from_array(*lanes))
+        .element_sum()
 }
 
 /// The least-squares affine transform of the links within `reach_px` of `guess`, held towards it

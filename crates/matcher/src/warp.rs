@@ -3,7 +3,7 @@ use hoverprint_raster::Plane;
 use hoverprint_template::CELL_PX;
 
 /// From the probe's canvas to the reference's: an affine transform, and the skin's stretch.
-pub(crate) struct Warp {
+pub struct Warp {
     pub affine: Affine2,
     /// x and y in pixels, at each of the probe's grid positions.
     pub stretch: [Plane; 2],

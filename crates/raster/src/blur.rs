@@ -11,20 +11,7 @@ impl Plane {
         let total = 2.0 * (0..=radius).map(bell).sum::<f32>() - 1.0;
         let taps: Vec<f32> = (0..=radius).map(|offset| bell(offset) / total).collect();
 
-        let width = self.width;
-        let row = |y: usize| &self.values[y.min(self.height - 1) * width..][..width];
-        let mut result = Self::filled(width, self.height, 0.0);
-        let mut padded = vec![0.0; width + 2 * radius];
-        for (y, target) in result.values.chunks_exact_mut(width).enumerate() {
-            let vertical = |offset| (row(y.saturating_sub(offset)), row(y + offset));
-            sum_taps(&mut padded[radius..][..width], &taps, vertical);
-            let (first, last) = (padded[radius], padded[radius + width - 1]);
-            padded[..radius].fill(first);
-            padded[radius + width..].fill(last);
-            let horizontal = |offset| (&padded[radius - offset..], &padded[radius + offset..]);
-            sum_taps(target, &taps, horizontal);
-        }
-        result
+        filtered(self, &taps)
     }
 
     /// Removes what is coarser than `mean_sigma_px`, and divides the rest by its local spread.
@@ -36,8 +23,27 @@ impl Plane {
     }
 }
 
+/// `taps` run from the middle outwards.
+#[multiversion::multiversion(targets("x86_64+avx2+fma"))]
+fn filtered(plane: &Plane, taps: &[f32]) -> Plane {
+    let (width, radius) = (plane.width, taps.len() - 1);
+    let row = |y: usize| &plane.values[y.min(plane.height - 1) * width..][..width];
+    let mut result = Plane::filled(width, plane.height, 0.0);
+    let mut padded = vec![0.0; width + 2 * radius];
+    for (y, target) in result.values.chunks_exact_mut(width).enumerate() {
+        let vertical = |offset| (row(y.saturating_sub(offset)), row(y + offset));
+        sum_taps(&mut padded[radius..][..width], taps, vertical);
+        let (first, last) = (padded[radius], padded[radius + width - 1]);
+        padded[..radius].fill(first);
+        padded[radius + width..].fill(last);
+        let horizontal = |offset| (&padded[radius - offset..], &padded[radius + offset..]);
+        sum_taps(target, taps, horizontal);
+    }
+    result
+}
+
 /// Works on whole rows, which the compiler turns into SIMD on every target.
-#[inline]
+#[inline(always)]
 fn sum_taps<'a>(target: &mut [f32], taps: &[f32], rows: impl Fn(usize) -> (&'a [f32], &'a [f32])) {
     target.iter_mut().zip(rows(0).0).for_each(|(sum, value)| *sum = taps[0] * value);
     for (offset, tap) in taps.iter().enumerate().skip(1) {

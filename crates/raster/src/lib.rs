@@ -68,7 +68,7 @@ impl<T: Copy> Plane<T> {
 
 impl<T: Copy + Into<f32>> Plane<T> {
     /// Bilinear interpolation. The border repeats outwards.
-    #[inline]
+    #[inline(always)]
     pub fn sample(&self, point: Vec2) -> f32 {
         let point = point.max(Vec2::ZERO).min(self.size() - 1.001);
         let corner = point.as_ivec2();
