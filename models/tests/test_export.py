@@ -4,20 +4,20 @@ import pytest
 import torch
 
 from training.export import ANSWERS, known_answers, shipped_form, to_onnx
-from training.paths import CHECKPOINTS, MODELS
+from training.setup import SHIPPED, Setup
 from training.tasks import TASKS
 
 
 def shipped_task(name):
     task = TASKS[name]()
-    task.load_state_dict(torch.load(CHECKPOINTS / f"{name}.pt"))
+    task.load_state_dict(torch.load(Setup().checkpoints / f"{name}.pt"))
     return task
 
 
 @pytest.mark.parametrize("name", TASKS)
 def test_the_known_answers_are_pytorchs(name):
     task = shipped_task(name)
-    stored = np.fromfile(MODELS / "known-answers.bin", "<f4").reshape(-1, ANSWERS)
+    stored = np.fromfile(SHIPPED / "known-answers.bin", "<f4").reshape(-1, ANSWERS)
     computed = known_answers(shipped_form(task), task.input_shape)
     np.testing.assert_allclose(computed, stored[list(TASKS).index(name)], rtol=2e-3, atol=2e-3)
 
@@ -26,7 +26,7 @@ def test_the_known_answers_are_pytorchs(name):
 def test_the_shipped_file_is_the_checkpoints_export(name):
     task = shipped_task(name)
     exported = to_onnx(shipped_form(task), task.input_shape).graph
-    shipped = onnx.load(MODELS / f"{name}.onnx").graph
+    shipped = onnx.load(SHIPPED / f"{name}.onnx").graph
     assert list(exported.node) == list(shipped.node)
     for new, old in zip(exported.initializer, shipped.initializer, strict=True):
         arrays = [onnx.numpy_helper.to_array(tensor) for tensor in (new, old)]

@@ -6,21 +6,40 @@ import torch
 from .calibration import calibrate
 from .export import export
 from .loop import train
+from .setup import SHIPPED, Setup
 from .tasks import TASKS
 
-parser = argparse.ArgumentParser(prog="./dev train", description="Train and ship the networks.")
-parser.add_argument("step", choices=[*TASKS, "export", "calibrate"])
-parser.add_argument("--minutes", type=float, default=30, help="of the whole run, resumed or not")
-parser.add_argument("--data", type=Path, help="absolute path of the real training data")
-parser.add_argument("--from-shipped", action="store_true", help="start from the shipped weights")
+# Each network's share of a whole training, and of a fine-tuning.
+PLANS = {
+    "all": {"segmenter": 0.17, "aligner": 0.17, "describer": 0.54, "embedder": 0.12},
+    "tune": {"describer": 0.7, "embedder": 0.3},
+}
+
+
+def path(text: str) -> Path:
+    """`./dev` runs this in models/, and its users name paths from the project's root."""
+    return (SHIPPED.parent / text).resolve()
+
+
+parser = argparse.ArgumentParser(prog="./dev train", description="See docs/training.md.")
+parser.add_argument("step", choices=[*PLANS, *TASKS, "export", "calibrate"])
+parser.add_argument("--minutes", type=float, default=120, help="in all, resumed or not")
+parser.add_argument("--data", type=path, help="folder of real training data")
+parser.add_argument("--pairs", type=path, help="manifest of your own photos and prints")
+parser.add_argument("--out", type=path, default=SHIPPED, help="folder for the models")
+parser.add_argument("--warm", action="store_true", help="start from the exported weights")
 parser.add_argument("--threads", type=int, default=1)
 arguments = parser.parse_args()
 
 torch.set_num_threads(arguments.threads)
-if arguments.step == "export":
-    export({name: task() for name, task in TASKS.items()})
-elif arguments.step == "calibrate":
-    calibrate(arguments.data)
-else:
-    task = TASKS[arguments.step]()
-    train(arguments.step, task, arguments.minutes, arguments.data, arguments.from_shipped)
+setup = Setup(arguments.out, arguments.data, arguments.pairs)
+setup.prepare()
+step = arguments.step
+for name, share in PLANS.get(step, {step: 1} if step in TASKS else {}).items():
+    train(name, TASKS[name](), share * arguments.minutes, setup, arguments.warm or step == "tune")
+    if step in PLANS:
+        export(TASKS, setup)
+if step == "export":
+    export(TASKS, setup)
+if step in [*PLANS, "calibrate"]:
+    calibrate(setup)

@@ -41,7 +41,7 @@ class Aligner(Task):
         return {
             "mask": 2 * F.binary_cross_entropy_with_logits(mask, batch["mask"]),
             "scale": 2 * miss(poll(scale, scale_say), batch["log_scale"]).mean(),
-            "rotation": 2 * miss(poll(rotation, say), batch["rotation"]).mean(),
+            "rotation": 3 * miss(poll(rotation, say), batch["rotation"]).mean(),
             "centre": poll(offset - batch["offset"], say).abs().mean(),
             "spline": weighted_mean(miss(poll(spline, say), batch["spline"]), batch["has_spline"]),
             # Asking every cell teaches far faster than asking only their average.

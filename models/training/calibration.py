@@ -1,7 +1,6 @@
 """Fits the matcher's weights, and the curves that turn its evidence into a false-match rate."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -9,13 +8,14 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from .lessons import Batch, examples, joined
-from .paths import MODELS, RUNS
+from .setup import Setup
 
 GROUPS = ["embedding", "dense", "minutiae", "warp"]
 # Scores that the impostor pairs can support. The curve is extrapolated beyond the last.
 MEASURED_SCORES = [1.0, 3.0, 10.0, 20.0, 30.0]
 # The tail rises at this share of the last measured slope.
 TAIL_CAUTION = 0.75
+MIN_IMPOSTORS = 3000
 RIDGE = 2e-3
 
 
@@ -54,13 +54,20 @@ def fit(pairs: Batch, matcher: str) -> dict[str, Any]:
     groups = [pairs[f"{matcher}.{group}"] for group in GROUPS]
     features = torch.cat(groups, 1)
     is_genuine, photos = pairs["genuine"][:, 0] > 0, pairs["photos"][:, 0]
-    is_held_out = pairs["held_out"][:, 0] > 0
+    is_held_out, is_rendered = pairs["held_out"][:, 0] > 0, pairs["rendered"][:, 0] > 0
     weights = fit_weights(features, is_genuine)
     evidence = features @ weights
 
-    # Only the scanner prints are real, so their curve bounds those of rendered photos too.
-    impostors = [evidence[~is_genuine & is_held_out & (photos == count)] for count in range(3)]
-    curves = [fit_curve([impostors[0], own]) for own in impostors]
+    def impostors(count: int) -> list[Tensor]:
+        """Real and rendered pairs with this many photos, where there are enough."""
+        chosen = ~is_genuine & is_held_out & (photos == count)
+        sets = [evidence[chosen & (is_rendered == wanted)] for wanted in (False, True)]
+        return [values for values in sets if len(values) >= MIN_IMPOSTORS]
+
+    if not impostors(0):
+        raise SystemExit("too few real prints to calibrate on: about 120 of 30 fingers are needed")
+    # Rendered photos may be kinder than real ones, so real prints bound every curve.
+    curves = [fit_curve(impostors(0) + impostors(count)) for count in range(3)]
     for count, curve in enumerate(curves):
         reached = evidence[is_genuine & is_held_out & (photos == count)] > curve[-2][0]
         print(f"{matcher}, {count} photos: {reached.float().mean():.1%} of held-out mates reach 30")
@@ -70,8 +77,9 @@ def fit(pairs: Batch, matcher: str) -> dict[str, Any]:
     return {"weights": {group: part.tolist() for group, part in parts.items()}, "curves": curves}
 
 
-def calibrate(data: Path | None) -> None:
-    pairs = joined(list(examples("calibration", data, seed=0)))
-    torch.save(pairs, RUNS / "pairs.pt")
+def calibrate(setup: Setup) -> None:
+    pairs = joined(list(examples("calibration", setup, seed=0)))
+    torch.save(pairs, setup.runs / "pairs.pt")
     fitted = {matcher: fit(pairs, matcher) for matcher in ("fused", "minutiae_only")}
-    (MODELS / "calibration.json").write_text(json.dumps(fitted, indent=1) + "\n")
+    space = int.from_bytes((setup.models / "descriptor-space.bin").read_bytes(), "little")
+    (setup.models / "calibration.json").write_text(json.dumps({"space": space} | fitted, indent=1) + "\n")

@@ -10,7 +10,7 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, fx, nn
 from torch.fx.experimental.optimization import fuse
 
-from .paths import CHECKPOINTS, MODELS, RUNS
+from .setup import Setup
 from .task import Task
 
 # As crates/extract/src/known_answers.rs reads them.
@@ -96,19 +96,20 @@ def known_answers(network: nn.Module, input_shape: tuple[int, ...]) -> Tensor:
     return output[torch.arange(ANSWERS) * ANSWER_STRIDE % len(output)]
 
 
-def export(tasks: dict[str, Task]) -> None:
-    """Ships each network's latest run. One that has no run keeps its shipped weights."""
+def export(tasks: dict[str, type[Task]], setup: Setup) -> None:
+    """Exports each network's latest run. One that has no run keeps its weights."""
     answers, files = [], {}
-    for name, task in tasks.items():
-        run, checkpoint = RUNS / f"{name}.pt", CHECKPOINTS / f"{name}.pt"
+    for name, make_task in tasks.items():
+        task = make_task()
+        run, checkpoint = setup.runs / f"{name}.pt", setup.checkpoints / f"{name}.pt"
         if run.exists():
             weights = torch.load(run)["average"].items()
             torch.save({k: v.half() if v.dim() == 4 else v for k, v in weights}, checkpoint)
         task.load_state_dict(torch.load(checkpoint))
         network = shipped_form(task)
         files[name] = to_onnx(network, task.input_shape).SerializeToString()
-        (MODELS / f"{name}.onnx").write_bytes(files[name])
+        (setup.models / f"{name}.onnx").write_bytes(files[name])
         answers.append(known_answers(network, task.input_shape))
-    (MODELS / "known-answers.bin").write_bytes(torch.cat(answers).numpy().astype("<f4").tobytes())
+    (setup.models / "known-answers.bin").write_bytes(torch.cat(answers).numpy().astype("<f4").tobytes())
     space = zlib.crc32(files["describer"] + files["embedder"]) or 1
-    (MODELS / "descriptor-space.bin").write_bytes(space.to_bytes(4, "little"))
+    (setup.models / "descriptor-space.bin").write_bytes(space.to_bytes(4, "little"))

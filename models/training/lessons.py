@@ -5,30 +5,27 @@ import math
 import random
 import subprocess
 from collections.abc import Iterator
-from pathlib import Path
 
 import torch
 from torch import Tensor
 
-from .paths import LESSONS, MODELS, RUNS
+from .setup import LESSONS, Setup
 
 Batch = dict[str, Tensor]
 
 
-def examples(lesson: str, data: Path | None, seed: int) -> Iterator[Batch]:
-    command = [str(LESSONS), lesson, f"--cache={RUNS / 'masters'}", f"--seed={seed}"]
-    command.append(f"--models={MODELS}")
-    if data:
-        command.append(f"--data={data}")
+def examples(lesson: str, setup: Setup, seed: int) -> Iterator[Batch]:
+    options = vars(setup) | {"cache": setup.runs / "masters", "seed": seed}
+    command = [str(LESSONS), lesson, *(f"--{key}={value}" for key, value in options.items() if value)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, pipesize=1 << 20) as process:
         assert process.stdout
-        layout = json.loads(process.stdout.readline())
+        layout = json.loads(process.stdout.readline() or "[]")
         sizes = [math.prod(shape) for _, shape in layout]
         while record := process.stdout.read(4 * sum(sizes)):
             arrays = torch.frombuffer(bytearray(record), dtype=torch.float32).split(sizes)
             yield {name: a.view(shape) for (name, shape), a in zip(layout, arrays, strict=True)}
     if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
+        raise SystemExit(f"the {lesson} lesson failed")
 
 
 def joined(parts: list[Batch]) -> Batch:

@@ -2,7 +2,6 @@
 
 import time
 from collections import defaultdict
-from pathlib import Path
 
 import torch
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
@@ -10,7 +9,7 @@ from tqdm import tqdm
 
 from .lessons import batches, examples
 from .optimiser import Optimiser
-from .paths import CHECKPOINTS, RUNS
+from .setup import Setup
 from .task import Task
 
 SAVE_EVERY_S = 60
@@ -19,23 +18,26 @@ WARM_UP_STEPS = 40
 COOLING_SHARE = 0.55
 
 
-def train(name: str, task: Task, minutes: float, data: Path | None, from_shipped: bool) -> None:
-    RUNS.mkdir(exist_ok=True)
-    file = RUNS / f"{name}.pt"
+def train(name: str, task: Task, minutes: float, setup: Setup, from_exported: bool) -> None:
+    file = setup.runs / f"{name}.pt"
     seconds, steps = 0.0, 0
     if file.exists():
         state = torch.load(file)
         task.load_state_dict(state["weights"])
         seconds, steps = state["seconds"], state["steps"]
-    elif from_shipped:
-        task.load_state_dict(torch.load(CHECKPOINTS / f"{name}.pt"))
+        if seconds >= 60 * minutes:
+            return
+    elif from_exported:
+        task.load_state_dict(torch.load(setup.checkpoints / f"{name}.pt"))
     for parameter in task.parameters():
         if parameter.dim() == 4:
             parameter.data = parameter.data.contiguous(memory_format=torch.channels_last)
     optimiser = Optimiser(task)
     average = AveragedModel(task, multi_avg_fn=get_ema_multi_avg_fn(0.99), use_buffers=True)
 
-    stream = batches(examples(name, data, seed=steps), task.batch_size, task.fresh, task.memory)
+    stream = batches(examples(name, setup, seed=steps), task.batch_size, task.fresh, task.memory)
+    # The clock starts once the lesson has read its data.
+    next(stream)
     start, saved, recent = time.monotonic() - seconds, seconds, defaultdict(list)
     with tqdm(total=round(60 * minutes), desc=name, unit="s", disable=None) as bar:
         for step, batch in enumerate(stream, 1):
@@ -54,9 +56,9 @@ def train(name: str, task: Task, minutes: float, data: Path | None, from_shipped
             if seconds - saved > SAVE_EVERY_S or progress == 1:
                 state = {"weights": task.state_dict(), "average": average.module.state_dict()}
                 torch.save(
-                    state | {"seconds": seconds, "steps": steps + step}, RUNS / f"{name}.new"
+                    state | {"seconds": seconds, "steps": steps + step}, file.with_suffix(".new")
                 )
-                (RUNS / f"{name}.new").replace(file)
+                file.with_suffix(".new").replace(file)
                 means = " ".join(f"{key} {sum(v) / len(v):.3f}" for key, v in recent.items())
                 bar.write(f"{seconds / 60:.0f} min, step {steps + step}: {means}")
                 saved, recent = seconds, defaultdict(list)

@@ -1,5 +1,7 @@
 //! A crop from a wrong guess of the pose, with the correction.
 
+use std::f32::consts::PI;
+
 use glam::{Affine2, Vec2};
 use hoverprint_extract::align::{LOG_SCALE_UNIT, OFFSET_UNIT_PX, SPLINE_UNIT_PX, network_input};
 use hoverprint_extract::parameters::{ALIGN_STRIDE_PX, CROP_PX, CROP_ZOOM, FINGER_WIDTH_PX};
@@ -28,9 +30,18 @@ pub fn example(pool: &Pool, dice: &mut Dice) -> Vec<Array> {
                 + 0.3 * (FINGER_WIDTH_PX / 2.0 / Shape::of(master.anatomy_seed).half_width_px).ln()
         }
     };
-    let angle = if dice.chance(0.16) { dice.angle() } else { dice.normal(0.22) };
+    // Without the tip in view, the segmenter knows a finger's axis but not which way it points.
+    let lacks_tip = kind == Kind::Photo && dice.chance(0.22);
+    let is_reversed = dice.chance(if lacks_tip { 0.4 } else { 0.06 });
+    let angle = if dice.chance(0.12) {
+        dice.angle()
+    } else {
+        dice.normal(0.22) + PI * f32::from(is_reversed)
+    };
     let size = Vec2::new(WIDTH as f32, HEIGHT as f32);
-    let middle = size / 2.0 + Vec2::new(dice.normal(11.0), dice.normal(21.0));
+    let middle = size / 2.0
+        + Vec2::new(dice.normal(11.0), dice.normal(21.0))
+        + Vec2::from_angle(angle).perp() * -dice.sometimes(f32::from(lacks_tip), 110.0);
     let crop_from_upright = Affine2::from_scale_angle_translation(
         Vec2::splat(CROP_ZOOM * log_scale.exp()),
         angle,
@@ -58,7 +69,7 @@ pub fn example(pool: &Pool, dice: &mut Dice) -> Vec<Array> {
             )
         }
     };
-    let frame = cut_to_frame(&mut crop, centre, dice);
+    let frame = cut_to_frame(&mut crop, centre, angle, lacks_tip, dice);
     let mask = mask.zip(
         &cells(|pixel| f32::from(frame[(pixel.x as usize, pixel.y as usize)])),
         |mask, seen| mask * seen,
@@ -111,15 +122,20 @@ fn photo(
 }
 
 /// Blanks what lies beyond the edges of an imagined picture, and returns what is left.
-fn cut_to_frame(crop: &mut Plane, centre: Vec2, dice: &mut Dice) -> Plane<bool> {
-    let right = Vec2::from_angle(dice.normal(0.2));
+fn cut_to_frame(
+    crop: &mut Plane,
+    centre: Vec2,
+    angle: f32,
+    lacks_tip: bool,
+    dice: &mut Dice,
+) -> Plane<bool> {
+    let right = Vec2::from_angle(dice.normal(0.2) - angle);
     let limit = |dice: &mut Dice, near: f32| {
-        if dice.chance(0.2) { dice.between(near, 135.0) } else { f32::MAX }
+        if dice.chance(0.17) { dice.between(near, 135.0) } else { f32::MAX }
     };
-    let (low, high) = (
-        Vec2::new(limit(dice, 55.0), limit(dice, 15.0)),
-        Vec2::new(limit(dice, 55.0), limit(dice, 45.0)),
-    );
+    let above = if lacks_tip { dice.between(-15.0, 95.0) } else { limit(dice, 60.0) };
+    let (low, high) =
+        (Vec2::new(limit(dice, 55.0), above), Vec2::new(limit(dice, 55.0), limit(dice, 45.0)));
     let frame = Plane::from_fn(WIDTH, HEIGHT, |pixel| {
         let place = right.rotate(pixel - centre);
         place.cmpgt(-low).all() && place.cmplt(high).all()

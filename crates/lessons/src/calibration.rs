@@ -1,7 +1,5 @@
 //! The matcher's features for pairs of pictures that went through the whole extractor.
 
-use std::path::Path;
-
 use anyhow::Result;
 use glam::{Affine2, Vec2};
 use hoverprint_extract::{CpuInference, Options, Picture, extract};
@@ -11,7 +9,7 @@ use hoverprint_simulate::{Dice, Master, Scene};
 use hoverprint_template::{Finger, Kind};
 
 use crate::example::{Array, Writer};
-use crate::real::RealPrint;
+use crate::real::Capture;
 
 /// A photo is rendered from every so-manyth print.
 const PHOTO_EVERY: usize = 3;
@@ -19,50 +17,47 @@ const PHOTO_EVERY: usize = 3;
 const IMPOSTOR_PAIRS: usize = 50_000;
 
 struct Sample<'a> {
-    source: &'a RealPrint,
+    source: &'a Capture,
+    /// A photo where the source is a print was rendered from it.
     kind: Kind,
     finger: Finger,
 }
 
-impl Sample<'_> {
-    fn folder(&self) -> Option<&Path> {
-        self.source.path.parent()
-    }
-}
-
-/// Every genuine pair, and a draw of impostors. Photos are renderings of real ridges; a photo
-/// never meets the print that it was traced from.
+/// Every genuine pair, and a draw of impostors. A rendered photo never meets its own source.
 pub fn send_pairs(
-    prints: &[RealPrint],
+    captures: &[Capture],
     inference: &CpuInference,
     writer: &mut Writer,
     dice: &mut Dice,
 ) -> Result<()> {
-    anyhow::ensure!(!prints.is_empty(), "calibration needs real prints: pass --data");
-    let mut samples = [Vec::new(), Vec::new()];
-    for (index, source) in prints.iter().enumerate() {
-        let print = image::open(&source.path)?.into_luma8();
-        let photo = index
-            .is_multiple_of(PHOTO_EVERY)
-            .then(|| photograph(&Master::trace(&print, dice), dice));
-        for (slot, kind, image) in [(0, Kind::Contact, Some(print.into())), (1, Kind::Photo, photo)]
-        {
-            let Some(image) = image else { continue };
-            let options = Options { kind: Some(kind), quality_gate: false, ..Options::default() };
-            if let Ok(mut template) =
-                pollster::block_on(extract(inference, &Picture::new(image)?, &options, &mut ()))
-            {
-                samples[slot].push(Sample {
-                    source,
-                    kind,
-                    finger: template.fingers.swap_remove(0),
-                });
-            }
+    anyhow::ensure!(!captures.is_empty(), "calibration needs real prints: pass --data or --pairs");
+    let sample = |source, kind, picture: &Picture| {
+        let options = Options { kind: Some(kind), quality_gate: false, ..Options::default() };
+        let template = pollster::block_on(extract(inference, picture, &options, &mut ())).ok()?;
+        Some(Sample {
+            source,
+            kind,
+            finger: template.fingers.into_iter().max_by_key(|finger| finger.quality)?,
+        })
+    };
+    let (mut prints, mut photos, mut rendered) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, source) in captures.iter().enumerate() {
+        let picture = source.open()?;
+        let group = if source.kind == Kind::Photo { &mut photos } else { &mut prints };
+        group.extend(sample(source, source.kind, &picture));
+        if source.kind == Kind::Contact && index.is_multiple_of(PHOTO_EVERY) {
+            let photo = photograph(&Master::trace(&picture.luma(), dice), dice);
+            rendered.extend(sample(source, Kind::Photo, &Picture::new(photo)?));
         }
     }
 
-    let [contacts, photos] = &samples;
-    for (probes, references) in [(contacts, contacts), (photos, contacts), (photos, photos)] {
+    for (probes, references) in [
+        (&prints, &prints),
+        (&rendered, &prints),
+        (&rendered, &rendered),
+        (&photos, &prints),
+        (&photos, &photos),
+    ] {
         let all = probes
             .iter()
             .flat_map(|probe| references.iter().map(move |reference| (probe, reference)));
@@ -70,10 +65,9 @@ pub fn send_pairs(
         for (probe, reference) in
             all.filter(|(probe, reference)| probe.source.path != reference.source.path)
         {
-            // One identity in two folders may or may not be one finger.
-            let is_genuine = probe.source.finger == reference.source.finger;
+            let is_genuine = probe.source.is_mate_of(reference.source);
             let is_wanted =
-                if is_genuine { probe.folder() == reference.folder() } else { dice.chance(share) };
+                is_genuine || probe.source.finger != reference.source.finger && dice.chance(share);
             if is_wanted && !writer.send(example(probe, reference, is_genuine))? {
                 return Ok(());
             }
@@ -91,6 +85,7 @@ fn example(probe: &Sample, reference: &Sample, is_genuine: bool) -> Vec<Array> {
     vec![
         row("genuine", &[is_genuine.into()]),
         row("photos", &count(|sample| sample.kind == Kind::Photo)),
+        row("rendered", &count(|sample| sample.kind != sample.source.kind)),
         row("held_out", &count(|sample| sample.source.is_held_out())),
         row("quality", &[probe.finger.quality.min(reference.finger.quality).into()]),
         row("fused.embedding", &fused.embedding),

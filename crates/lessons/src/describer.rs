@@ -6,13 +6,16 @@ use hoverprint_simulate::{Dice, Master};
 use hoverprint_template::CELL_PX;
 
 use crate::example::Array;
+use crate::pairs::Pairs;
 use crate::pool::Pool;
 use crate::view::{Spot, View, pair_of_kinds};
 
 /// The trunk is convolutional, so it can learn on pieces.
 const SIDE_PX: usize = 160;
 /// How often the second finger is the first one's twin, seen at the same place.
-const TWIN_SHARE: f32 = 0.5;
+const TWIN_SHARE: f32 = 0.6;
+/// How often it is two real captures instead.
+const REAL_PAIR_SHARE: f32 = 0.3;
 
 #[derive(Clone, Copy, Default)]
 struct Truth {
@@ -28,34 +31,34 @@ struct Truth {
     ridges: [f32; 16],
 }
 
-pub fn example(pool: &Pool, dice: &mut Dice) -> Vec<Array> {
+pub fn example(pool: &Pool, pairs: &Pairs, dice: &mut Dice) -> Vec<Array> {
     let (first, other) = (pool.draw_index(dice), pool.draw_index(dice));
     let place = |dice: &mut Dice| {
         let middle = Vec2::new(dice.normal(22.0), dice.between(-85.0, 75.0));
         Affine2::from_scale_angle_translation(Vec2::new(dice.sign(), 1.0), dice.normal(0.2), middle)
     };
-    let first_place = place(dice);
-    let second = if dice.chance(TWIN_SHARE) || pool.finger_of(other) == pool.finger_of(first) {
-        (pool.twin(first), first_place, -1.0 - first as f32)
-    } else {
-        (pool.master(other), place(dice), pool.finger_of(other) as f32)
+    let (first_place, first_finger) = (place(dice), pool.finger_of(first));
+    let mut views = Vec::from(rendered(pool.master(first), first_place, dice));
+
+    let real = dice.chance(REAL_PAIR_SHARE).then(|| pairs.draw(SIDE_PX, dice)).flatten();
+    let second_finger = match real.filter(|(_, finger)| Pool::real_finger(*finger) != first_finger)
+    {
+        Some((pair, finger)) => {
+            views.extend(pair.map(unlabelled));
+            Pool::real_finger(finger) as f32
+        }
+        None if dice.chance(TWIN_SHARE) || pool.finger_of(other) == first_finger => {
+            views.extend(rendered(pool.twin(first), first_place, dice));
+            -1.0 - first as f32
+        }
+        None => {
+            views.extend(rendered(pool.master(other), place(dice), dice));
+            pool.finger_of(other) as f32
+        }
     };
 
-    let (mut prints, mut masks, mut truths, mut fingers) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    for (master, place, finger) in
-        [(pool.master(first), first_place, pool.finger_of(first) as f32), second]
-    {
-        for kind in pair_of_kinds(dice) {
-            let view = View::render(master, kind, place, [SIDE_PX; 2], dice);
-            truths.push(
-                view.spots.map(|spot| spot.map(|spot| truth(master, spot)).unwrap_or_default()),
-            );
-            prints.push(view.print);
-            masks.push(view.mask);
-            fingers.push(finger);
-        }
-    }
+    let fingers = [first_finger as f32, second_finger].map(|finger| [finger; 2]).concat();
+    let (prints, masks, truths): (Vec<_>, Vec<_>, Vec<_>) = views.into_iter().collect();
     let one = |value: f32| [value];
     vec![
         Array::of_cells("input", &prints, one),
@@ -70,6 +73,22 @@ pub fn example(pool: &Pool, dice: &mut Dice) -> Vec<Array> {
         Array::of_cells("flow", &truths, |truth| truth.doubled_flow.into()),
         Array::of_cells("ridges", &truths, |truth| truth.ridges),
     ]
+}
+
+/// The print, its mask, and the truth of each cell.
+type Labelled = (Plane, Plane, Plane<Truth>);
+
+fn rendered(master: &Master, place: Affine2, dice: &mut Dice) -> [Labelled; 2] {
+    pair_of_kinds(dice).map(|kind| {
+        let View { print, mask, spots } = View::render(master, kind, place, [SIDE_PX; 2], dice);
+        (print, mask, spots.map(|spot| spot.map(|spot| truth(master, spot)).unwrap_or_default()))
+    })
+}
+
+/// Of a real view only the places are known, and not that the rest is background.
+fn unlabelled(View { print, mask, spots }: View) -> Labelled {
+    let truth = |spot: Spot| Truth { on_finger: true, skin: spot.skin, ..Truth::default() };
+    (print, mask.map(|_| 0.0), spots.map(|spot| spot.map(truth).unwrap_or_default()))
 }
 
 fn truth(master: &Master, Spot { skin, skin_from_pixels }: Spot) -> Truth {

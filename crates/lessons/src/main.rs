@@ -6,6 +6,7 @@ mod calibration;
 mod describer;
 mod embedder;
 mod example;
+mod pairs;
 mod pool;
 mod real;
 mod segmenter;
@@ -36,10 +37,13 @@ struct Arguments {
     /// Real training data, laid out as docs/training.md says. Without it, all is simulated.
     #[arg(long)]
     data: Option<PathBuf>,
+    /// A further manifest, of photos and prints.
+    #[arg(long)]
+    pairs: Option<PathBuf>,
     /// Where grown masters are kept between runs.
     #[arg(long)]
     cache: PathBuf,
-    /// The exported networks, which the embedder and the calibration build on.
+    /// The exported networks, which register real pairs and which later lessons build on.
     #[arg(long)]
     models: PathBuf,
     #[arg(long, default_value_t = 0)]
@@ -47,9 +51,10 @@ struct Arguments {
 }
 
 fn main() -> anyhow::Result<()> {
-    let Arguments { lesson, data, cache, models, seed } = Arguments::parse();
-    let prints = data.as_deref().map(real::prints).transpose()?.unwrap_or_default();
-    let pool = Pool::new(&prints, cache)?;
+    let Arguments { lesson, data, pairs, cache, models, seed } = Arguments::parse();
+    let manifests = data.as_deref().map(real::manifests).transpose()?.unwrap_or_default();
+    let captures = real::captures(&[manifests, Vec::from_iter(pairs)].concat())?;
+    let pool = Pool::new(&captures, cache)?;
     let (dice, mut writer) = (&mut Dice::new(seed), Writer::default());
     match lesson {
         Lesson::Segmenter => {
@@ -57,13 +62,16 @@ fn main() -> anyhow::Result<()> {
             while writer.send(segmenter::example(&pool, &photos, dice))? {}
         }
         Lesson::Aligner => while writer.send(aligner::example(&pool, dice))? {},
-        Lesson::Describer => while writer.send(describer::example(&pool, dice))? {},
+        Lesson::Describer => {
+            let pairs = pairs::Pairs::new(&captures, &load_networks(&models)?)?;
+            while writer.send(describer::example(&pool, &pairs, dice))? {}
+        }
         Lesson::Embedder => {
             let inference = load_networks(&models)?;
             while writer.send(embedder::example(&pool, &inference, dice)?)? {}
         }
         Lesson::Calibration => {
-            calibration::send_pairs(&prints, &load_networks(&models)?, &mut writer, dice)?
+            calibration::send_pairs(&captures, &load_networks(&models)?, &mut writer, dice)?
         }
     }
     Ok(())
@@ -74,5 +82,6 @@ fn load_networks(folder: &Path) -> anyhow::Result<CpuInference> {
         .iter()
         .map(|network| fs::read(folder.join(format!("{}.onnx", network.name()))));
     let files = files.collect::<Result<Vec<_>, _>>()?;
-    Ok(CpuInference::load(|network| files[network as usize].clone())?)
+    hoverprint_matcher::add_calibration(&fs::read(folder.join("calibration.json"))?)?;
+    Ok(CpuInference::load(|network| &files[network as usize])?)
 }

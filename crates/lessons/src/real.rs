@@ -1,5 +1,6 @@
 //! Reads the real training data.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,42 +9,70 @@ use glam::Vec2;
 use hoverprint_extract::Picture;
 use hoverprint_raster::Plane;
 use hoverprint_simulate::photo::channels;
+use hoverprint_template::Kind;
 
 /// One finger in five is kept out of training, to calibrate on.
 const HELD_OUT_EVERY: usize = 5;
 
-pub struct RealPrint {
+/// A real photo or scanner print of a known finger.
+pub struct Capture {
     pub path: PathBuf,
-    /// The same for the same identity, in whichever folder.
+    pub kind: Kind,
+    /// The same for the same identity, in whichever manifest.
     pub finger: usize,
+    manifest: usize,
 }
 
-impl RealPrint {
+impl Capture {
     pub fn is_held_out(&self) -> bool {
         self.finger.is_multiple_of(HELD_OUT_EVERY)
     }
+
+    /// One identity in two manifests may or may not be one finger: neither mate nor impostor.
+    pub fn is_mate_of(&self, other: &Self) -> bool {
+        (self.finger, self.manifest) == (other.finger, other.manifest)
+    }
+
+    pub fn open(&self) -> Result<Picture> {
+        let read = || anyhow::Ok(Picture::decode(&fs::read(&self.path)?)?);
+        read().with_context(|| format!("cannot read {}", self.path.display()))
+    }
 }
 
-/// The scanner prints of every `manifest.csv` one level below `data`.
-pub fn prints(data: &Path) -> Result<Vec<RealPrint>> {
+/// Every `manifest.csv` one level below `data`.
+pub fn manifests(data: &Path) -> Result<Vec<PathBuf>> {
+    let paths = entries(data)?.into_iter().map(|folder| folder.join("manifest.csv"));
+    Ok(paths.filter(|path| path.exists()).collect())
+}
+
+pub fn captures(manifests: &[PathBuf]) -> Result<Vec<Capture>> {
     #[derive(serde::Deserialize)]
     struct Row {
         path: PathBuf,
         identity: String,
+        kind: Kind,
     }
-    let (mut prints, mut identities) = (Vec::new(), Vec::new());
-    for folder in entries(data)?.iter().filter(|folder| folder.join("manifest.csv").exists()) {
-        for row in csv::Reader::from_path(folder.join("manifest.csv"))?.deserialize() {
-            let Row { path, identity } = row?;
-            let finger =
-                identities.iter().position(|known| *known == identity).unwrap_or(identities.len());
-            if finger == identities.len() {
-                identities.push(identity);
-            }
-            prints.push(RealPrint { path: folder.join(path), finger });
+    let (mut captures, mut fingers) = (Vec::new(), HashMap::new());
+    for (manifest, file) in manifests.iter().enumerate() {
+        let needs = || {
+            format!(
+                "{} must be comma-separated, with the columns path, identity and kind (photo or contact)",
+                file.display()
+            )
+        };
+        for row in csv::ReaderBuilder::new()
+            .trim(csv::Trim::All)
+            .from_path(file)
+            .with_context(needs)?
+            .deserialize()
+        {
+            let Row { path, identity, kind } = row.with_context(needs)?;
+            let next = fingers.len();
+            let finger = *fingers.entry(identity.to_lowercase()).or_insert(next);
+            captures.push(Capture { path: file.with_file_name(path), kind, finger, manifest });
         }
     }
-    Ok(prints)
+    Ok(captures)
 }
 
 pub struct Photo {

@@ -103,13 +103,13 @@ fn fingers(
     dice: &mut Dice,
 ) -> Labelled {
     let (master, size) = (pool.draw(dice), behind.size());
-    let has_neighbours = dice.chance(0.55);
+    let has_neighbours = dice.chance(if is_tight { 0.5 } else { 0.72 });
     let (width_px, angle, centre) = if is_tight {
         let lengthwise = if size.x > size.y { FRAC_PI_2 } else { 0.0 } + *dice.pick(&[0.0, PI]);
-        let slide = Vec2::from_angle(lengthwise).perp() * dice.normal(28.0);
+        let slide = Vec2::from_angle(lengthwise).perp() * dice.normal(36.0);
         (
-            size.min_element() * dice.between(0.5, 1.0),
-            lengthwise + dice.normal(0.2),
+            size.min_element() * dice.between(0.5, 1.05),
+            lengthwise + dice.normal(0.24),
             size / 2.0 + slide + dice.normal_2d(5.0),
         )
     } else {
@@ -118,8 +118,9 @@ fn fingers(
         } else {
             dice.below(4) as f32 * FRAC_PI_2 + dice.normal(0.2)
         };
-        let widest = if has_neighbours { 48.0 } else { 100.0 };
-        (dice.log_between(9.0, widest), angle, size * 0.2 + dice.within(size * 0.6))
+        let widest = if has_neighbours { 44.0 } else { 100.0 };
+        let narrowest = *dice.pick(&[8.0, 14.0]);
+        (dice.log_between(narrowest, widest), angle, size * 0.25 + dice.within(size * 0.5))
     };
     let scale = width_px / 2.0 / Shape::of(master.anatomy_seed).half_width_px;
     let image_from_finger = Affine2::from_scale_angle_translation(
@@ -247,7 +248,7 @@ fn develop(picture: &Plane<Vec3>, dice: &mut Dice) -> Plane<Vec3> {
     let warmth = dice.normal(0.05) + dice.sign() * dice.sometimes(0.12, 0.4);
     let gain = Vec3::new(1.0 + warmth, 1.0, 1.0 - warmth)
         * dice.log_between(0.7, 1.25)
-        * (1.0 - dice.sometimes(0.12, 0.75));
+        * (1.0 - dice.sometimes(0.12, 0.75) + dice.sometimes(0.2, 0.8));
     let saturation = if dice.chance(0.06) { 0.0 } else { dice.between(0.6, 1.35) };
     let (contrast, noise) = (dice.between(-0.3, 0.7), dice.sometimes(0.5, 3.0));
     let rgb = red.zip(&green, Vec2::new).zip(&blue, Vec2::extend);

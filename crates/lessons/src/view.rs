@@ -35,15 +35,7 @@ impl View {
         [width, height]: [usize; 2],
         dice: &mut Dice,
     ) -> Self {
-        let scale = dice.normal(SCALE_ERROR).exp()
-            * (1.0 + Vec2::new(1.0, -1.0) * dice.normal(ASPECT_ERROR));
-        let error = Affine2::from_scale_angle_translation(
-            scale,
-            dice.normal(ANGLE_ERROR_RAD),
-            dice.normal_2d(7.0),
-        );
-        let middle = Vec2::new(width as f32, height as f32) / 2.0;
-        let skin_from_image = skin_from_view * error * Affine2::from_translation(-middle);
+        let skin_from_image = misaligned(skin_from_view, [width, height], 1.0, dice);
         let severity = dice.between(0.0, 1.0).powf(0.6);
         match kind {
             Kind::Contact => {
@@ -68,7 +60,8 @@ impl View {
         }
     }
 
-    fn of(
+    /// `skin_at` is None off the finger.
+    pub fn of(
         levels: &Plane,
         kind: Kind,
         skin_at: impl Fn(Vec2) -> Option<Vec2>,
@@ -88,6 +81,22 @@ impl View {
         let mask = mask.map(|share| if share < 0.12 { 0.0 } else { share });
         Self { print: unwarp::apply_mask(&enhance(levels, kind), &mask), mask, spots }
     }
+}
+
+/// From the pixels of an image of `size`, with this share of the usual errors of alignment.
+pub fn misaligned(
+    skin_from_view: Affine2,
+    size: [usize; 2],
+    share: f32,
+    dice: &mut Dice,
+) -> Affine2 {
+    let aspect = 1.0 + Vec2::new(1.0, -1.0) * dice.normal(share * ASPECT_ERROR);
+    let (scale, angle) =
+        (dice.normal(share * SCALE_ERROR).exp(), dice.normal(share * ANGLE_ERROR_RAD));
+    let error = Affine2::from_scale_angle_translation(scale * aspect, angle, dice.normal_2d(7.0));
+    skin_from_view
+        * error
+        * Affine2::from_translation(Vec2::from(size.map(|side| side as f32)) / -2.0)
 }
 
 /// The kinds of two views that are to be matched. A photo against a print matters most.

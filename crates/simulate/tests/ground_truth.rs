@@ -61,8 +61,7 @@ fn tracing_a_print_finds_its_minutiae_again() {
         Affine2::from_scale_angle_translation(Vec2::splat(1.5), 0.0, Vec2::new(200.0, 280.0));
     let print =
         Impression::new(&master, image_from_glass.inverse(), 0.0, dice).render(400, 560, dice);
-    let (original, traced) =
-        (pad_minutiae(&master), Master::trace(&print.to_gray(), dice).minutiae);
+    let (original, traced) = (pad_minutiae(&master), Master::trace(&print, dice).minutiae);
 
     let found_after = |shift: Vec2| {
         let is_found = |wanted: &&hoverprint_simulate::master::TrueMinutia| {

@@ -5,7 +5,6 @@ use std::f32::consts::{PI, TAU};
 use glam::Vec2;
 use hoverprint_raster::{Plane, mix, ramp};
 use hoverprint_template::RIDGE_PERIOD_PX;
-use image::GrayImage;
 use serde::{Deserialize, Serialize};
 
 use super::flow::arch_angle;
@@ -38,8 +37,7 @@ impl Scan {
 
 impl Master {
     /// Keeps the ridges of a print of about 500 ppi, and grows new ones around and between them.
-    pub fn trace(print: &GrayImage, dice: &mut Dice) -> Self {
-        let levels = Plane::from_gray(print);
+    pub fn trace(levels: &Plane, dice: &mut Dice) -> Self {
         let ink = levels.standardised(4.0, 7.0, 3.0).map(|value| -value).blurred(0.7);
         let survey = Survey::of(&ink);
         let scale = survey.mean_period_px / RIDGE_PERIOD_PX;

@@ -16,12 +16,12 @@ pub fn four_fingers<'a>(
     dice: &mut Dice,
 ) -> Vec<PlacedFinger<'a>> {
     let setbacks_px =
-        [dice.between(70.0, 230.0), 0.0, dice.between(30.0, 150.0), dice.between(270.0, 470.0)];
+        [dice.between(40.0, 240.0), 0.0, dice.between(0.0, 150.0), dice.between(220.0, 470.0)];
     let sizes = [1.0, 1.03, 0.97, 0.87];
     let half_width_px = dice.between(105.0, 125.0);
-    let spacing = dice.between(1.95, 2.25);
+    let spacing = dice.between(1.85, 2.2);
     // Fingers held together lean on each other.
-    let spread = dice.between(-0.035, 0.0) + dice.sometimes(0.35, 0.25);
+    let spread = dice.between(-0.04, 0.0) + dice.sometimes(0.3, 0.28);
     let place = |index: usize| {
         let slot = index as f32 - 1.0;
         let knuckle = Vec2::new(slot * half_width_px * spacing, KNUCKLE_Y_PX);

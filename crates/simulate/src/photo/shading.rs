@@ -77,6 +77,8 @@ pub(super) struct Lighting {
     gloss_width: f32,
     mottling: f32,
     blotching: f32,
+    /// The shade where a finger curves out of sight.
+    rim: f32,
 }
 
 impl Lighting {
@@ -101,7 +103,8 @@ impl Lighting {
             gloss: dice.sometimes(0.7, 20.0 + 70.0 * severity),
             gloss_width: dice.log_between(0.01, 0.15),
             mottling: contrast * dice.between(0.05, 0.2 + 0.4 * severity),
-            blotching: dice.between(0.01, 0.05),
+            blotching: dice.between(0.005, 0.045),
+            rim: dice.between(0.03, 0.45),
         }
     }
 
@@ -136,7 +139,7 @@ impl Lighting {
         }
         let joint = skin.joint_shade * (1.0 + 0.3 * mottle.z)
             / (1.0 + (past_joint / skin.joint_width_px).powi(2));
-        let rim = 0.25 * hit.radius.powi(12);
+        let rim = self.rim * hit.radius.powi(12);
         let darkening = (1.0 - self.ambient) * (1.0 - lit.max(0.0)) + joint + rim - texture;
         let off_mirror = 1.0 - normal.dot((lamp + Vec3::Z).normalize());
         let highlight = self.gloss * glint / (1.0 + off_mirror.max(0.0) / self.gloss_width).powi(2);

@@ -26,7 +26,7 @@ impl Shape {
         let half_width_px = dice.between(95.0, 135.0);
         Self {
             half_width_px,
-            joint_y_px: TIP_Y_PX + half_width_px * dice.between(2.7, 3.7),
+            joint_y_px: TIP_Y_PX + half_width_px * dice.between(2.4, 3.5),
             cap_length_px: half_width_px * dice.between(0.95, 1.7),
             squareness: dice.between(-0.1, 0.45),
             taper: dice.between(0.0, 0.16),
