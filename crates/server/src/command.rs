@@ -1,6 +1,7 @@
 //! `hoverprint serve`.
 
 use std::net::{IpAddr, SocketAddr};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,6 +11,7 @@ use tokio::net::TcpListener;
 
 use crate::data::{DataArguments, write_private};
 use crate::http::{self, App, Settings};
+use crate::models::Models;
 use crate::parameters::{HOUSEKEEPING_S, SHUTDOWN_GRACE_S};
 use crate::service::Service;
 use crate::store::{ApiKey, Scope};
@@ -25,6 +27,9 @@ pub struct Arguments {
     /// Lets pages served here use the gallery "demo" without a key; loopback only
     #[arg(long, conflicts_with_all = ["public_url", "trusted_proxies"])]
     demo: bool,
+    /// Use the networks and the calibration in this folder, here and in browsers
+    #[arg(long, value_name = "DIR", env = "HOVERPRINT_MODELS")]
+    models: Option<PathBuf>,
     #[command(flatten)]
     data: DataArguments,
     #[command(flatten)]
@@ -36,7 +41,7 @@ pub struct Arguments {
 
 /// Serves until SIGINT or SIGTERM. `web_app` answers whatever the API does not.
 pub fn run(arguments: Arguments, web_app: Router) -> Result<()> {
-    let Arguments { port, bind, demo, data, settings, log_level } = arguments;
+    let Arguments { port, bind, demo, models, data, settings, log_level } = arguments;
     ensure!(bind.is_loopback() || !demo, "--demo needs a loopback address, not {bind}");
     ensure!(
         bind.is_loopback() || settings.public_url.is_some(),
@@ -47,7 +52,12 @@ pub fn run(arguments: Arguments, web_app: Router) -> Result<()> {
     let logger = logger.log_internal_errors(false);
     logger.with_max_level(log_level).with_writer(std::io::stderr).init();
 
-    let service = Service::open(&data, demo)?;
+    let models = match models {
+        Some(folder) => Models::load(&folder)
+            .with_context(|| format!("cannot use the models in {}", folder.display()))?,
+        None => Models::default(),
+    };
+    let service = Service::open(&data, models, demo)?;
     create_first_key(&service, &data)?;
     let app = Arc::new(App::new(service, settings));
     let cores = std::thread::available_parallelism()?.get();

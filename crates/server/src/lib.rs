@@ -13,6 +13,7 @@ mod http;
 mod index;
 mod local;
 mod metrics;
+mod models;
 mod parameters;
 mod problem;
 mod secret;

@@ -5,6 +5,7 @@ use hoverprint_template::Template;
 use crate::data::DataArguments;
 use crate::decision::Decision;
 use crate::evidence;
+use crate::models::Models;
 use crate::parameters::{DEFAULT_RETENTION_DAYS, DEMO_GALLERY};
 use crate::problem::{Code, Result};
 use crate::service::{EnrolOptions, Enrolled, Service};
@@ -24,7 +25,7 @@ impl LocalGallery {
     /// Creates the folder, its key and the gallery where they are missing.
     pub fn open(data: &DataArguments, gallery: &str) -> anyhow::Result<Self> {
         checked::<GalleryName>(gallery)?;
-        let service = Service::open(data, gallery == DEMO_GALLERY)?;
+        let service = Service::open(data, Models::default(), gallery == DEMO_GALLERY)?;
         service.store.write(|tx| tx.ensure_gallery(gallery, DEFAULT_RETENTION_DAYS))?;
         let (id, gallery) = ("local".to_owned(), Some(gallery.to_owned()));
         Ok(Self { service, key: ApiKey { id, gallery, ..ApiKey::new("import", Scope::Backend) } })

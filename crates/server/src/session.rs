@@ -99,8 +99,8 @@ impl Terms {
     }
 
     /// Returns the capture if it is the evidence that the session asks for.
-    pub fn admit(&self, bytes: &[u8]) -> Result<Template> {
-        let mut capture = decode_capture(bytes, self.kind())?;
+    pub fn admit(&self, bytes: &[u8], space: DescriptorSpace) -> Result<Template> {
+        let mut capture = decode_capture(bytes, self.kind(), space)?;
         if let ([finger], [asked]) = (&mut capture.fingers[..], &self.fingers[..])
             && finger.position == FingerPosition::Unknown
         {
@@ -119,14 +119,14 @@ impl Terms {
     }
 }
 
-/// Reads what a browser sent, which must come from the models that this server ships.
-pub fn decode_capture(bytes: &[u8], kind: Kind) -> Result<Template> {
+/// Reads what a browser sent, which must come from the models that this server uses.
+pub fn decode_capture(bytes: &[u8], kind: Kind, space: DescriptorSpace) -> Result<Template> {
     let outdated = || Code::OutdatedClient.because("the page is out of date; reload it");
     let capture = Template::decode(bytes).map_err(|error| match error {
         hoverprint_template::TemplateError::UnknownVersion(_) => outdated(),
         other => other.into(),
     })?;
-    if capture.space != CURRENT_SPACE {
+    if capture.space != space {
         return Err(outdated());
     }
     let rule = format!("expected a {kind:?} template").to_lowercase();
@@ -134,8 +134,6 @@ pub fn decode_capture(bytes: &[u8], kind: Kind) -> Result<Template> {
     evidence::check(&capture)?;
     Ok(capture)
 }
-
-pub const CURRENT_SPACE: DescriptorSpace = hoverprint_extract::DESCRIPTOR_SPACE;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]

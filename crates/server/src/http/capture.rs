@@ -11,7 +11,7 @@ use utoipa_axum::routes;
 use super::credentials::Token;
 use super::{Routes, Shared};
 use crate::problem::Result;
-use crate::session::{Answer, CURRENT_SPACE, Purpose, Session};
+use crate::session::{Answer, Purpose, Session};
 use crate::values::{ConsentText, Label, Time};
 
 pub fn routes() -> Routes {
@@ -54,7 +54,7 @@ async fn read_plan(State(app): Shared, Token(token): Token) -> Result<Json<Plan>
         min_fingers: terms.min_fingers(),
         captures: terms.captures(),
         kind: terms.kind(),
-        descriptor_space: CURRENT_SPACE.0,
+        descriptor_space: app.service.models.space().0,
         allow_upload: terms.allow_upload.unwrap_or(terms.purpose == Purpose::Enrol),
         expires_at,
         captures_left: progress.captures_left,

@@ -14,7 +14,7 @@ use super::credentials::{FeedKey, KioskKey};
 use super::{Routes, Shared};
 use crate::parameters::MAX_EVENT_WAIT_S;
 use crate::problem::{Code, Result};
-use crate::session::{CURRENT_SPACE, CaptureStatus};
+use crate::session::CaptureStatus;
 use crate::store::Event;
 use crate::values::{GalleryName, PageSize};
 
@@ -38,7 +38,7 @@ struct Kiosk {
 async fn read_kiosk(State(app): Shared, KioskKey(key): KioskKey) -> Result<Json<Kiosk>> {
     app.work(move |service| service.store.write_unsynced(|tx| tx.record_heartbeat(&key.id)))
         .await?;
-    Ok(Json(Kiosk { name: key.name, descriptor_space: CURRENT_SPACE.0 }))
+    Ok(Json(Kiosk { name: key.name, descriptor_space: app.service.models.space().0 }))
 }
 
 #[derive(Serialize, ToSchema)]

@@ -8,6 +8,7 @@ mod galleries;
 mod headers;
 mod kiosk;
 mod matching;
+mod model_files;
 mod operations;
 mod sessions;
 mod settings;
@@ -111,7 +112,7 @@ pub fn router(app: &Arc<App>, web_app: Router) -> Router {
         .layer(middleware::map_response(errors::as_problem))
         .layer(middleware::map_response(headers::never_store))
         .layer(middleware::from_fn_with_state(app.clone(), observe))
-        .fallback_service(web_app)
+        .fallback_service(model_files::in_front_of(web_app, &app.service.models))
         .layer(middleware::map_response_with_state(
             headers::protective(&app.settings),
             headers::add,

@@ -31,7 +31,7 @@ impl Service {
             return Ok(*answer);
         }
         session.require_unspent()?;
-        let capture = session.terms.admit(bytes)?;
+        let capture = session.terms.admit(bytes, self.models.space())?;
         let opener = session.opener.clone();
         let access = self.access(&opener, Some(&session.gallery))?;
         let mut submission = Submission { access, stored, digest };

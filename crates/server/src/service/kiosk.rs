@@ -10,7 +10,7 @@ use crate::values::ErrorRate;
 impl Access<'_> {
     /// Identifies a kiosk's capture, and adds a recognition to the feed.
     pub fn greet(&self, bytes: &[u8]) -> Result<Option<Subject>> {
-        let capture = decode_capture(bytes, Kind::Photo)?;
+        let capture = decode_capture(bytes, Kind::Photo, self.service.models.space())?;
         let digest = self.store().digest(&["capture", &self.key.id, &blake3::hash(bytes).to_hex()]);
         if let Some(subject) = self.store().read(|tx| tx.just_recognised(&digest))? {
             return Ok(Some(subject));

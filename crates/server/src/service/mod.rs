@@ -11,9 +11,7 @@ mod subjects;
 use std::collections::HashMap;
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
-use std::sync::{
-    Mutex, MutexGuard, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard,
-};
+use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 pub use enrol::{EnrolOptions, Enrolled, IfExists};
 pub use scan::Image;
@@ -23,6 +21,7 @@ pub use subjects::SubjectRecord;
 use crate::data::DataArguments;
 use crate::index::Index;
 use crate::metrics::Metrics;
+use crate::models::Models;
 use crate::parameters::{
     DEFAULT_GALLERY, DEFAULT_RETENTION_DAYS, DEMO_GALLERY, DEMO_RETENTION_DAYS, REDEEM_GRACE_S,
 };
@@ -33,6 +32,7 @@ use crate::values::Time;
 pub struct Service {
     pub store: Store,
     pub metrics: Metrics,
+    pub models: Models,
     pub is_demo: bool,
     indexes: RwLock<HashMap<String, Index>>,
     /// Held to enrol or erase, so that a duplicate check sees all earlier enrolments and the
@@ -41,8 +41,6 @@ pub struct Service {
     /// One of these is held while a session changes.
     session_locks: [Mutex<()>; 256],
     session_hasher: RandomState,
-    /// Loaded for the first image.
-    inference: OnceLock<hoverprint_extract::CpuInference>,
     _folder_lock: File,
 }
 
@@ -59,7 +57,7 @@ fn hold(lock: &Mutex<()>) -> MutexGuard<'_, ()> {
 }
 
 impl Service {
-    pub fn open(data: &DataArguments, is_demo: bool) -> anyhow::Result<Self> {
+    pub fn open(data: &DataArguments, models: Models, is_demo: bool) -> anyhow::Result<Self> {
         let folder_lock = data.lock()?;
         let store = data.open_or_create()?;
         store.write(|tx| {
@@ -77,12 +75,12 @@ impl Service {
         Ok(Self {
             store,
             metrics: Metrics::default(),
+            models,
             is_demo,
             indexes: RwLock::new(indexes),
             changes: Mutex::default(),
             session_locks: std::array::from_fn(|_| Mutex::default()),
             session_hasher: RandomState::new(),
-            inference: OnceLock::new(),
             _folder_lock: folder_lock,
         })
     }

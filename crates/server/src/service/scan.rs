@@ -1,6 +1,6 @@
 //! Templates from the image files that a backend sends.
 
-use hoverprint_extract::{CpuInference, ExtractError, Options, Picture, extract};
+use hoverprint_extract::{ExtractError, Options, Picture, extract};
 use hoverprint_formats::{FormatError, Print, Record};
 use hoverprint_template::{FingerPosition, Kind, Template};
 use serde::Deserialize;
@@ -51,7 +51,7 @@ impl Service {
 
     async fn read_file(&self, image: &Image) -> Result<Template, ExtractError> {
         let run = async |picture: Picture, kind, ppi| {
-            let inference = self.inference.get_or_init(CpuInference::bundled);
+            let inference = self.models.inference();
             extract(inference, &picture, &Options { kind, ppi, ..Options::default() }, &mut ())
                 .await
         };

@@ -10,6 +10,7 @@ mod enrolment;
 mod fingers;
 mod images;
 mod kiosk;
+mod models;
 mod operations;
 mod privacy;
 mod search;
