@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use clap::ValueEnum;
 use hoverprint_extract::parameters::PPI_RANGE;
-use hoverprint_extract::{CpuInference, ExtractError, Network, Options, Picture, Trace};
+use hoverprint_extract::{CpuInference, ExtractError, Inference, Network, Options, Picture, Trace};
 use hoverprint_formats::{FormatError, Print, Record, wsq};
 use hoverprint_template::{Kind, Template, TemplateError};
 
@@ -22,7 +22,7 @@ pub struct ReadArguments {
     /// The resolution of scanner prints, in pixels an inch
     #[arg(long, value_name = "N", value_parser = parse_ppi)]
     ppi: Option<f32>,
-    /// Use the ONNX files in this folder, not the built-in ones
+    /// Use the networks and the calibration in this folder, not the built-in ones
     #[arg(long, value_name = "DIR")]
     models: Option<PathBuf>,
 }
@@ -33,7 +33,7 @@ pub enum ImageKind {
     Photo,
     /// A scanner's print, or an inked one
     Contact,
-    /// A mark lifted from a surface; read as a contact print
+    /// A mark lifted from a surface; not supported, and refused
     Latent,
 }
 
@@ -64,14 +64,37 @@ impl ReadArguments {
     }
 
     pub fn reader(&self) -> anyhow::Result<Reader> {
+        refuse_latent(self.kind)?;
         let Some(folder) = &self.models else { return Ok(Reader(CpuInference::bundled())) };
-        let mut files = std::collections::HashMap::new();
-        for name in Network::ALL.map(Network::name) {
-            let path = folder.join(name).with_extension("onnx");
-            files.insert(name, read_file(&path).with_context(|| path.display().to_string())?);
-        }
-        Ok(Reader(CpuInference::load(|network| files[network.name()].clone())?))
+        let models = load_models(folder);
+        Ok(Reader(
+            models.with_context(|| format!("cannot use the models in {}", folder.display()))?,
+        ))
     }
+}
+
+/// Scores are not calibrated for latents, and a template would not show that it came from one.
+pub fn refuse_latent(kind: Option<ImageKind>) -> anyhow::Result<()> {
+    ensure!(
+        !matches!(kind, Some(ImageKind::Latent)),
+        "latents are not supported: scores are not calibrated for them, so no match could be trusted"
+    );
+    Ok(())
+}
+
+fn load_models(folder: &Path) -> anyhow::Result<CpuInference> {
+    let read = |name: &str| read_file(&folder.join(name)).context(name.to_owned());
+    let mut files = Vec::new();
+    for network in Network::ALL {
+        files.push(read(&format!("{}.onnx", network.name()))?);
+    }
+    let inference = CpuInference::load(|network| std::mem::take(&mut files[network as usize]))?;
+    let calibrated = hoverprint_matcher::add_calibration(&read("calibration.json")?);
+    ensure!(
+        calibrated.context("calibration.json")? == inference.space(),
+        "calibration.json is for other weights; run `./dev train calibrate`"
+    );
+    Ok(inference)
 }
 
 /// A file by its contents, whatever its name says.

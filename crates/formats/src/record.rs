@@ -52,16 +52,17 @@ impl<'a> Record<'a> {
     }
 
     /// One template of every finger that `extract` accepts; if it accepts none, its first error.
-    /// A file without images gives a template of minutiae alone.
+    /// A file without images gives a template of minutiae alone. Latents are left out, because
+    /// scores are not calibrated for them.
     pub async fn template<E: From<FormatError>>(
         &self,
         mut extract: impl AsyncFnMut(Print) -> Result<Template, E>,
     ) -> Result<Template, E> {
-        if self.prints.is_empty() {
+        if self.prints.iter().all(|print| print.label.is_latent()) {
             return Ok(self.minutiae_template()?);
         }
         let (mut merged, mut first_error) = (None::<Template>, None);
-        for print in self.fingers()? {
+        for print in self.fingers()?.into_iter().filter(|print| !print.label.is_latent()) {
             let position = print.label.fingers()[0];
             match extract(print).await {
                 Ok(mut template) => {
@@ -81,13 +82,16 @@ impl<'a> Record<'a> {
 
     /// The first view of each finger, whatever images there are.
     pub fn minutiae_template(&self) -> Result<Template, FormatError> {
-        let mut views: Vec<_> = self.views.iter().collect();
-        views.sort_by_key(|view| view.label.is_latent());
         let mut chosen = Chosen::default();
-        let fingers = views.into_iter().filter_map(View::to_finger);
+        let fingers =
+            self.views.iter().filter(|view| !view.label.is_latent()).filter_map(View::to_finger);
         let fingers: Vec<_> = fingers.filter(|finger| chosen.add(finger.position)).collect();
         if fingers.is_empty() {
-            return Err(FormatError::NoFingerprint(self.skipped.clone()));
+            let labels = self.views.iter().map(|view| view.label);
+            let mut labels = labels.chain(self.prints.iter().map(|print| print.label));
+            let latents =
+                labels.any(Label::is_latent).then(|| "latents, which are not matched".into());
+            return Err(FormatError::NoFingerprint(latents.into_iter().collect()));
         }
         Ok(Template { kind: Kind::Contact, space: DescriptorSpace::NONE, fingers })
     }

@@ -171,3 +171,15 @@ fn a_fingers_own_image_is_preferred_to_its_part_of_a_slap() {
     assert_eq!(positions(&fingers), [3, 2, 4, 5]);
     assert_eq!(fingers[0].image.width(), 100);
 }
+
+#[test]
+fn latents_make_no_template() {
+    let label = Label { position: 2, impression: 7 };
+    let image = iso_image::write(&[Print { label, ..print(2, 64, 64) }]);
+    for bytes in [image, minutiae::write(&[View { label, ..view(2) }], Standard::Iso)] {
+        let bytes = bytes.unwrap();
+        let record = Record::read(&bytes).unwrap();
+        let refusal = pollster::block_on(record.template(async |_| Err(FormatError::Truncated)));
+        assert!(refusal.unwrap_err().to_string().ends_with("latents, which are not matched"));
+    }
+}

@@ -19,7 +19,7 @@ use self::pattern::Pattern;
 use self::remote::RemoteGallery;
 use crate::output::{self, Outcome};
 use crate::parallel::map_images;
-use crate::reader::{ReadArguments, Reader};
+use crate::reader::{ReadArguments, Reader, refuse_latent};
 
 /// Not an option, since other users can read a command line.
 const API_KEY_VARIABLE: &str = "HOVERPRINT_API_KEY";
@@ -195,6 +195,7 @@ impl Import<'_> {
 
     fn template(&self, item: &Item) -> anyhow::Result<Template> {
         ensure!(item.subject.is_some(), "its name does not fit the pattern");
+        refuse_latent(item.kind)?;
         let position = item.position.as_deref().map(listing::parse_position).transpose()?;
         let given = self.arguments.read.options();
         let options = Options {

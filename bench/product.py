@@ -1,0 +1,40 @@
+"""Runs the built product."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+BINARY = Path(os.environ.get("HOVERPRINT", ROOT / "target/release/hoverprint"))
+
+
+def run(*command: object, threads: int | None = None) -> str:
+    """Returns stdout. Exit status 1, no match or a refusal, is a result like any other."""
+    limit = {"RAYON_NUM_THREADS": str(threads)} if threads else {}
+    words = [str(word) for word in command]
+    done = subprocess.run(
+        words, stdout=subprocess.PIPE, text=True, env=os.environ | limit, check=False
+    )
+    if done.returncode not in ((0, 1) if command[0] == BINARY else (0,)):
+        raise SystemExit(f"{words[0]} {words[1]} failed with status {done.returncode}")
+    return done.stdout
+
+
+def simulate(folder: Path, fingers: int, photos: int, prints: int) -> Path:
+    """Returns the manifest."""
+    counts = ["--fingers", fingers, "--photos", photos, "--prints", prints]
+    run(BINARY, "simulate", folder, *counts, "--seed", 2718)
+    return folder / "manifest.csv"
+
+
+def time_native(*arguments: object) -> Any:
+    bench = ["cargo", "bench", "--quiet", "--locked", "--manifest-path", ROOT / "Cargo.toml"]
+    return json.loads(
+        run(*bench, "--package", "hoverprint-cli", "--bench", "native", "--", *arguments)
+    )
+
+
+def time_browser(frames: list[Path]) -> Any:
+    return json.loads(run("node", ROOT / "tests/bench-browser.mjs", *frames))

@@ -1,0 +1,94 @@
+use image::{GrayImage, Luma};
+
+use crate::support::Folder;
+
+/// Both commands name the file and the cause, and `extract` writes nothing for it.
+#[track_caller]
+fn assert_refused(folder: &Folder, name: &str, status: i32, code: &str, cause: &str) {
+    let line =
+        folder.run(&format!("extract {name} -o out --json")).expect(status).says(cause).json();
+    assert_eq!(line["refused"], code);
+    assert_eq!(line["fingers"], serde_json::json!([]));
+    assert!(!folder.path("out").exists());
+    let compared = folder
+        .run(&format!("compare 1-contact-1.hpt {name}"))
+        .expect(status)
+        .says(name)
+        .says(cause);
+    assert_eq!(compared.stdout, "");
+}
+
+#[test]
+fn a_frame_without_a_finger_is_refused() {
+    let folder = Folder::with_set();
+    hoverprint_simulate::empty_scene(3).save(folder.path("desk.bmp")).unwrap();
+    assert_refused(&folder, "desk.bmp", 1, "no-finger", "no finger");
+}
+
+#[test]
+fn blank_and_tiny_images_are_refused() {
+    let folder = Folder::with_set();
+    GrayImage::from_pixel(400, 400, Luma([255])).save(folder.path("white.png")).unwrap();
+    assert_refused(&folder, "white.png", 1, "no-finger", "blank");
+    GrayImage::from_fn(8, 8, |x, _| Luma([x as u8 * 30])).save(folder.path("icon.png")).unwrap();
+    assert_refused(&folder, "icon.png", 2, "too-small", "too small: 8×8");
+}
+
+#[test]
+fn truncated_files_are_refused() {
+    let folder = Folder::with_set();
+    folder.run("convert 1-contact-1.png print.wsq --kind contact").expect(0);
+    for (name, code) in [
+        ("1-photo-1.jpg", "truncated"),
+        ("1-contact-1.png", "truncated"),
+        ("print.wsq", "bad-file"),
+        ("2-photo-1.hpt", "bad-file"),
+    ] {
+        let bytes = folder.read(name);
+        folder.write(name, &bytes[..bytes.len() * 2 / 3]);
+        assert_refused(&folder, name, 2, code, "cut short");
+    }
+}
+
+#[test]
+fn oversized_images_and_files_are_refused() {
+    let folder = Folder::with_set();
+    let mut jpeg = folder.read("1-photo-1.jpg");
+    let frame = jpeg.windows(4).position(|bytes| bytes == [0xff, 0xc0, 0, 17]).unwrap();
+    jpeg[frame + 5..frame + 9].copy_from_slice(&[0xea, 0x60, 0xea, 0x60]);
+    folder.write("vast.jpg", jpeg);
+    assert_refused(&folder, "vast.jpg", 2, "too-large", "too large: 60000×60000");
+    std::fs::File::create(folder.path("sparse.png")).unwrap().set_len(1 << 30).unwrap();
+    assert_refused(&folder, "sparse.png", 2, "bad-file", "larger than the limit");
+}
+
+#[test]
+fn a_damaged_template_is_refused() {
+    let folder = Folder::with_set();
+    let mut template = folder.read("1-photo-1.hpt");
+    template[100] ^= 1;
+    folder.write("flipped.hpt", template);
+    assert_refused(&folder, "flipped.hpt", 2, "bad-file", "the template is damaged");
+}
+
+#[test]
+fn files_that_are_no_images_are_refused() {
+    let folder = Folder::with_set();
+    folder.write("empty.png", "");
+    assert_refused(&folder, "empty.png", 2, "bad-file", "the file is empty");
+    folder.write("notes.png", "left hand first");
+    assert_refused(&folder, "notes.png", 2, "unknown-format", "not a PNG");
+    assert_refused(&folder, "absent.png", 2, "bad-file", "No such file");
+}
+
+#[test]
+fn one_bad_file_does_not_stop_the_others() {
+    let folder = Folder::with_set();
+    let lines =
+        folder.run("extract absent.png 1-contact-1.png -o out --json").expect(2).json_lines();
+    assert_eq!(
+        lines.iter().map(|line| line["refused"].is_null()).collect::<Vec<_>>(),
+        [false, true]
+    );
+    assert!(folder.read("out/1-contact-1.hpt") == folder.read("1-contact-1.hpt"));
+}

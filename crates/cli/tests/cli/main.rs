@@ -1,0 +1,12 @@
+//! The `hoverprint` binary, used as a script would use it.
+
+mod bad_input;
+mod convert;
+mod evaluate;
+#[cfg(feature = "serve")]
+mod import;
+mod matching;
+mod real_data;
+#[cfg(feature = "serve")]
+mod serve;
+mod support;
