@@ -15,9 +15,10 @@ impl<T> Default for Burst<T> {
 }
 
 impl<T> Burst<T> {
-    pub fn offer(&mut self, now_ms: f64, quality: u8, frame: T) {
+    /// `taken_ms` is when the frame was taken, so a slow device makes a shorter burst.
+    pub fn offer(&mut self, taken_ms: f64, quality: u8, frame: T) {
         if self.best.is_none() {
-            self.started_ms = now_ms;
+            self.started_ms = taken_ms;
         }
         self.frames += 1;
         if self.best.as_ref().is_none_or(|(best, _)| quality > *best) {

@@ -23,7 +23,7 @@ pub const CAPTURE_TIMEOUT_MS: f64 = 30_000.0;
 
 pub const BURST_FRAMES: usize = 3;
 /// No frame is started later than this after the first good one.
-pub const BURST_MS: f64 = 300.0;
+pub const BURST_MS: f64 = 500.0;
 /// A frame of this quality, out of 100, ends the burst at once.
 pub const AMPLE_QUALITY: u8 = 70;
 

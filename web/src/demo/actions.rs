@@ -51,7 +51,7 @@ impl Demo {
             screen: Screen::new(engine.clone(), texts, true, listener),
             engine: StoredValue::new_local(engine),
             purpose: RwSignal::new(Purpose::Enrol),
-            name: RwSignal::default(),
+            name: RwSignal::new("Me".to_owned()),
             subjects: RwSignal::default(),
             gallery: RwSignal::new_local(None),
             capture: RwSignal::new_local(None),
@@ -85,6 +85,7 @@ impl Demo {
 
     pub fn choose(self, purpose: Purpose) {
         self.screen.stop();
+        self.complaint.set(None);
         self.purpose.set(purpose);
     }
 
@@ -108,6 +109,8 @@ impl Demo {
     /// Searches the gallery with a new photo of a simulated finger.
     pub fn identify_sample(self, index: usize) {
         self.choose(Purpose::Identify);
+        // On a phone the samples lie below the screen that shows the outcome.
+        window().scroll_to_with_x_and_y(0.0, 0.0);
         self.sample_photos.update_value(|count| *count += 1);
         self.work(async move |gallery| {
             let (engine, impression) = (self.engine.get_value(), self.sample_photos.get_value());

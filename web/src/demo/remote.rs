@@ -71,7 +71,7 @@ impl Gallery for Server {
     fn enrol<'a>(&'a self, subject: &'a str, template: &'a [u8]) -> Pending<'a, ()> {
         let body = json!({
             "templates": [BASE64_STANDARD.encode(template)],
-            "consent": CONSENT,
+            "consent": "Enrolled from a scanner print on the demo page",
             "display_name": subject,
             "if_exists": "add",
         });

@@ -200,7 +200,9 @@ impl Flow {
             Either::Left((result, _)) => Either::Left(result),
             Either::Right((command, _)) => Either::Right(command),
         };
-        self.must_clear = matches!(outcome, Either::Left(Ok(_)));
+        if let Either::Left(result) = &outcome {
+            self.must_clear = result.is_ok();
+        }
         outcome
     }
 

@@ -93,11 +93,12 @@ impl Viewfinder {
         loop {
             let (frame, controls) = self.frame().await?;
             let sighting = self.engine.look(frame).await?;
-            let advice = guide.see(now_ms(), &sighting);
+            let seen_ms = now_ms();
+            let advice = guide.see(seen_ms, &sighting);
             (self.show)(Glimpse { instruction: advice.instruction, sighting, controls });
             if advice.extract {
                 match self.attempt(wanted, pictures).await? {
-                    Ok(capture) => burst.offer(now_ms(), capture.quality(), capture),
+                    Ok(capture) => burst.offer(seen_ms, capture.quality(), capture),
                     Err(remedy) => guide.refused(now_ms(), remedy),
                 }
             }

@@ -1,0 +1,100 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { launch } from "./chromium.mjs";
+import { scratch } from "./hoverprint.mjs";
+
+/** A video of one photo, for Chromium's fake camera, which wants baseline JPEG of even size. */
+export async function videoOf(photo) {
+  const browser = await launch();
+  const page = await browser.newPage();
+  const frame = await page.evaluate(
+    async (base64) => {
+      const bitmap = await createImageBitmap(new Blob([Uint8Array.fromBase64(base64)]));
+      const size = { width: bitmap.width & ~1, height: bitmap.height & ~1 };
+      const canvas = Object.assign(document.createElement("canvas"), size);
+      canvas.getContext("2d").drawImage(bitmap, 0, 0);
+      return canvas.toDataURL("image/jpeg", 0.97).split(",")[1];
+    },
+    readFileSync(photo, "base64"),
+  );
+  await browser.close();
+  const video = join(scratch(), "camera.mjpeg");
+  writeFileSync(video, frame, "base64");
+  return video;
+}
+
+/**
+ * Puts a scripted camera in place of `navigator.mediaDevices`. In the page, `camera.tracks` lists
+ * the tracks opened, `camera.log` what was asked of them, and `camera.failure` makes opening fail.
+ */
+export async function standInCamera(page, { lenses = [{ label: "Webcam" }], failure } = {}) {
+  await page.addInitScript(installCamera, { lenses, failure });
+  return {
+    /** Without a photo, an empty scene. `filter` is a CSS filter. */
+    show: (photo, filter = "none") =>
+      page.evaluate(
+        (scene) => camera.show(...scene),
+        [photo && readFileSync(photo, "base64"), filter],
+      ),
+    liveTracks: () =>
+      page.evaluate(() => camera.tracks.filter((track) => track.readyState === "live").length),
+  };
+}
+
+function installCamera({ lenses, failure }) {
+  const canvas = Object.assign(document.createElement("canvas"), { width: 1920, height: 1080 });
+  const context = canvas.getContext("2d", { willReadFrequently: true });
+  const devices = lenses.map(({ label, ...capabilities }) => ({
+    kind: "videoinput",
+    deviceId: label,
+    label,
+    getCapabilities: () => capabilities,
+  }));
+
+  async function show(base64, filter) {
+    const photo = base64 && (await createImageBitmap(new Blob([Uint8Array.fromBase64(base64)])));
+    Object.assign(context, { filter: photo ? "none" : filter, fillStyle: "#7d8794" }).fillRect(
+      0,
+      0,
+      1920,
+      1080,
+    );
+    if (photo) Object.assign(context, { filter }).drawImage(photo, 0, 0);
+    context.filter = "none";
+  }
+
+  async function getUserMedia({ video }) {
+    if (camera.failure) throw new DOMException("The stand-in camera failed", camera.failure);
+    const device =
+      devices.find(
+        ({ deviceId }) => deviceId === (video.deviceId?.exact ?? video.deviceId?.ideal),
+      ) ?? devices[0];
+    const stream = canvas.captureStream();
+    const [track] = stream.getTracks();
+    const stop = track.stop.bind(track);
+    camera.tracks.push(
+      Object.assign(track, {
+        getCapabilities: device.getCapabilities,
+        getSettings: () => ({
+          deviceId: device.deviceId,
+          facingMode: device.getCapabilities().facingMode?.[0],
+        }),
+        applyConstraints: async ({ advanced }) => void camera.log.push(advanced[0]),
+        stop: () => (camera.log.push("stop"), stop()),
+      }),
+    );
+    return stream;
+  }
+
+  window.camera = { tracks: [], log: [], failure, show };
+  show();
+  // A canvas gives a frame only when it is drawn on. Sensor noise makes each frame a new one.
+  setInterval(() => {
+    context.fillStyle = `hsl(0 0% ${Math.random() * 100}%)`;
+    context.fillRect(0, 0, 1, 1);
+  }, 150);
+  Object.defineProperty(navigator, "mediaDevices", {
+    configurable: true,
+    value: { getUserMedia, enumerateDevices: async () => devices },
+  });
+}
