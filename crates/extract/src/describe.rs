@@ -10,7 +10,7 @@ use crate::parameters::*;
 use crate::{ExtractError, Inference, Maps, Network, cell_centre};
 
 /// The descriptor takes the first channels.
-const DESCRIPTOR_BITS: usize = 64;
+pub const DESCRIPTOR_BITS: usize = 64;
 /// The logit of the descriptor finding its mate in another capture.
 const RELIABILITY: usize = 64;
 const MINUTIA: usize = 65;
@@ -18,7 +18,7 @@ const MINUTIA: usize = 65;
 const MINUTIA_OFFSET: usize = 66;
 const MINUTIA_DIRECTION: usize = 68;
 /// The last two hold the ridges' doubled angle, which only the embedder reads.
-pub(crate) const CHANNELS: usize = 72;
+pub const CHANNELS: usize = 72;
 
 pub struct Description {
     pub maps: Maps,

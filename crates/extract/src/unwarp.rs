@@ -87,7 +87,7 @@ pub fn unwarp(picture: &Picture, alignment: &Alignment) -> Canvas {
 }
 
 /// A view of `size` through an affine map. Beyond the picture it is as even as possible.
-pub(crate) fn view(
+pub fn view(
     picture: &Picture,
     picture_from_view: Affine2,
     [width, height]: [usize; 2],

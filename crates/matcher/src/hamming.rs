@@ -7,7 +7,7 @@ use multiversion::multiversion;
 
 /// For each query, its distance to the nearest candidate and that candidate's index.
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512vpopcntdq", "x86_64+avx2+popcnt"))]
-pub(crate) fn nearest(queries: &[u64], candidates: &[u64]) -> Vec<(u32, usize)> {
+pub fn nearest(queries: &[u64], candidates: &[u64]) -> Vec<(u32, usize)> {
     let mut found = Vec::with_capacity(queries.len());
     for query in queries {
         // The index rides in the low bits, so one vector minimum finds both.

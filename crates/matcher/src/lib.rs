@@ -20,7 +20,7 @@ use hoverprint_template::Template;
 use serde::Serialize;
 
 pub use calibration::add_calibration;
-pub use hamming::shortlist;
+pub use hamming::{nearest, shortlist};
 
 use calibration::Calibration;
 use features::Measurement;
