@@ -11,7 +11,7 @@ from .tasks import TASKS
 
 # Each network's share of a whole training, and of a fine-tuning.
 PLANS = {
-    "all": {"segmenter": 0.17, "aligner": 0.17, "describer": 0.54, "embedder": 0.12},
+    "all": {"segmenter": 0.17, "describer": 0.54, "aligner": 0.17, "embedder": 0.12},
     "tune": {"describer": 0.7, "embedder": 0.3},
 }
 
@@ -32,6 +32,7 @@ parser.add_argument("--threads", type=int, default=1)
 arguments = parser.parse_args()
 
 torch.set_num_threads(arguments.threads)
+torch.backends.cudnn.benchmark = True
 setup = Setup(arguments.out, arguments.data, arguments.pairs)
 setup.prepare()
 step = arguments.step

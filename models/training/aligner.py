@@ -1,16 +1,40 @@
 """The spatial transformer's localisation network. crates/extract/src/align.rs reads it."""
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from .describer import BITS, Describer
 from .layers import Conv, Level, head
 from .lessons import Batch
+from .setup import Setup
 from .task import Task, weighted_mean
+
+# As in crates/extract/src/align.rs and parameters.rs.
+LOG_SCALE_UNIT, OFFSET_UNIT_PX, SPLINE_UNIT_PX, CROP_ZOOM, STRIDE_PX = 0.25, 64, 16, 0.75, 8
+# Descriptors guide only a pose that is nearly right, and they cost more than the aligner itself.
+MATE_FROM_PROGRESS, MATE_SHARE = 0.3, 0.25
+
+
+def pixel_grid(height: int, width: int, like: Tensor) -> Tensor:
+    """Each pixel's x and y from the middle: `[2, height, width]`."""
+    axes = [torch.arange(side, device=like.device) - (side - 1) / 2 for side in (width, height)]
+    return torch.stack(torch.meshgrid(*axes, indexing="xy"))
+
+
+def unwarp(crops: Tensor, centre: Tensor, turn: Tensor, displacement: Tensor) -> Tensor:
+    """Resamples each crop upright. `centre` is from the crop's middle, `turn` is the rotation and
+    scale as a complex number, and `displacement` is the spline's for each pixel of the result."""
+    x, y = (pixel_grid(displacement.shape[2], displacement.shape[3], crops) + displacement).unbind(1)
+    (cos, sin), (left, top) = turn.T[..., None, None], centre.T[..., None, None]
+    height, width = crops.shape[2:]
+    source = [(left + cos * x - sin * y) * 2 / width, (top + sin * x + cos * y) * 2 / height]
+    return F.grid_sample(crops, torch.stack(source, 3), align_corners=False)
 
 
 class Aligner(Task):
     input_shape = (2, 256, 192)
-    batch_size, fresh = 16, 5
+    batch_size = 16
 
     def __init__(self) -> None:
         super().__init__()
@@ -22,6 +46,12 @@ class Aligner(Task):
             Level([48, 64, 64, 80]),
             head(48, 40),
         )
+
+    def prepare(self, setup: Setup, device: torch.device) -> None:
+        describer = Describer()
+        describer.load_state_dict(torch.load(setup.checkpoints / "describer.pt"))
+        # A bound method, so that the frozen weights do not become this task's.
+        self.describe = describer.network.to(device).eval().requires_grad_(False).forward
 
     def losses(self, batch: Batch, progress: float) -> dict[str, Tensor]:
         output = self.network(batch["input"]).float()
@@ -38,7 +68,7 @@ class Aligner(Task):
         def each_cell(votes: Tensor, truth: Tensor) -> Tensor:
             return weighted_mean(miss(votes, truth[..., None, None]), batch["mask"])
 
-        return {
+        losses = {
             "mask": 2 * F.binary_cross_entropy_with_logits(mask, batch["mask"]),
             "scale": 2 * miss(poll(scale, scale_say), batch["log_scale"]).mean(),
             "rotation": 3 * miss(poll(rotation, say), batch["rotation"]).mean(),
@@ -49,3 +79,25 @@ class Aligner(Task):
             + each_cell(rotation, batch["rotation"])
             + 0.5 * weighted_mean(miss(offset, batch["offset"]), batch["mask"]),
         }
+        if progress > MATE_FROM_PROGRESS:
+            places = STRIDE_PX * pixel_grid(mask.shape[2], mask.shape[3], mask)
+            centre = poll(places + OFFSET_UNIT_PX * offset, say)
+            zoom = CROP_ZOOM * (LOG_SCALE_UNIT * poll(scale, scale_say)).exp()
+            turn = zoom * F.normalize(poll(rotation, say))
+            losses["mate"] = self.mate_loss(batch, centre, turn, SPLINE_UNIT_PX * poll(spline, say))
+        return losses
+
+    def mate_loss(self, batch: Batch, centre: Tensor, turn: Tensor, spline: Tensor) -> Tensor:
+        """C2CL's loss: the frozen describer's distance from the unwarped photo to a scanner print."""
+        rows = batch["has_spline"][:, 0].topk(round(MATE_SHARE * len(centre))).indices
+        mate, crop = batch["mate"][rows], batch["input"][rows, :1].float()
+        with torch.autocast(mate.device.type, enabled=False):
+            shifts = spline[rows].unflatten(1, (-1, 2))
+            mesh = torch.einsum("nkyx,nka->nayx", batch["spline_basis"][rows], shifts)
+            field = F.interpolate(mesh, mate.shape[2:], mode="bilinear", align_corners=True)
+            mask = F.interpolate(batch["mask"][rows], scale_factor=STRIDE_PX, mode="bilinear")
+            flat = unwarp(torch.cat([crop * mask, mask], 1), centre[rows], turn[rows], field)
+        shared = F.avg_pool2d(flat[:, 1:].detach(), STRIDE_PX) * batch["mate_mask"][rows]
+        found, wanted = (self.describe(view)[:, :BITS].float() for view in (flat[:, :1], mate))
+        distance = 1 - F.cosine_similarity(found, wanted)[:, None]
+        return weighted_mean(distance, shared * batch["has_spline"][rows, :, None, None])

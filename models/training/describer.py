@@ -11,17 +11,16 @@ from .task import Task, weighted_mean
 BITS = 64
 # Cells this close on the skin are mates; further than the second, they must differ.
 MATE_PX, STRANGER_PX = 6.0, 13.0
-ANCHORS_PER_VIEW = 56
+ANCHORS_PER_VIEW = 96
 SHARPNESS = 16.0
 # A sample of the whole batch's cells stands for several times as many.
-CROWD, CROWD_WEIGHT = 512, 4.0
+CROWD, CROWD_WEIGHT = 1024, 4.0
 
 
 class Describer(Task):
     input_shape = (1, 320, 224)
     # An example is two views each of two fingers.
-    batch_size, fresh = 4, 2
-    memory = 2500
+    batch_size = 4
 
     def __init__(self) -> None:
         super().__init__()
@@ -47,7 +46,7 @@ class Describer(Task):
         descriptor, reliability, minutia, offset, direction, flow = output.split(
             [BITS, 1, 1, 2, 2, 2], 1
         )
-        with torch.autocast("cpu", enabled=False):
+        with torch.autocast(output.device.type, enabled=False):
             matching = self.matching_losses(descriptor, reliability, batch, progress)
 
         known = batch["certainty"] ** 2
@@ -75,10 +74,10 @@ class Describer(Task):
         codes = torch.tanh(F.normalize(codes, dim=2) * BITS**0.5 * (1 + 4 * progress))
         codes = F.normalize(codes, dim=2)
         skin, on_finger = cells(batch["skin"]), cells(batch["on_finger"])[..., 0] > 0
-        views = torch.arange(len(codes))
+        views = torch.arange(len(codes), device=codes.device)
         partner = views ^ 1
 
-        picked = (torch.rand(on_finger.shape) + on_finger).topk(ANCHORS_PER_VIEW).indices
+        picked = (torch.rand_like(skin[..., 0]) + on_finger).topk(ANCHORS_PER_VIEW).indices
         anchors = (views[:, None], picked)
         distance = torch.cdist(skin[anchors], skin[partner]) + 1e3 * ~on_finger[partner, None]
         is_mate = distance < MATE_PX
@@ -89,7 +88,7 @@ class Describer(Task):
         mates = (own * is_mate).sum(2) + 1e-9
         # The example's other finger is often a twin, and so is searched in full.
         rival = (queries @ codes[partner ^ 2].transpose(1, 2)).exp().sum(2)
-        crowd = torch.randperm(on_finger.numel())[:CROWD]
+        crowd = torch.randperm(on_finger.numel(), device=codes.device)[:CROWD]
         crowd_view = crowd // on_finger.shape[1]
         is_stranger = batch["finger"][:, None] != batch["finger"][crowd_view]
         strangers = ((queries @ codes.flatten(0, 1)[crowd].T).exp() * is_stranger[:, None]).sum(2)

@@ -13,9 +13,8 @@ SHARPNESS = 14.0
 
 class Embedder(Task):
     input_shape = (72, 40, 28)
-    # An example is two views of one finger, and costs two runs of the describer.
-    batch_size, fresh = 64, 4
-    memory = 9000
+    # An example is two views of one finger.
+    batch_size = 64
 
     def __init__(self) -> None:
         super().__init__()
@@ -33,13 +32,13 @@ class Embedder(Task):
         simulated identities are too many to give each a class."""
         maps = batch["input"]
         # Each example is seen many times, so hide other blocks of it each time.
-        kept = (torch.rand(len(maps), 1, 5, 4) > 0.15).to(maps.dtype)
+        kept = (torch.rand(len(maps), 1, 5, 4, device=maps.device) > 0.15).to(maps.dtype)
         maps = maps * F.interpolate(kept, maps.shape[2:])
         codes = self.network(maps).float().flatten(1)
         codes = torch.tanh(F.normalize(codes, dim=1) * 512**0.5 * (1 + 2 * progress))
         codes = F.normalize(codes, dim=1)
         logits = SHARPNESS * (codes[::2] @ codes[1::2].T).float()
-        mates = torch.arange(len(logits))
+        mates = torch.arange(len(logits), device=maps.device)
         repeated = (batch["finger"][:, None] == batch["finger"]) & (mates[:, None] != mates)
         logits = logits.masked_fill(repeated, -50)
         return {

@@ -17,14 +17,23 @@ from .task import Task
 ANSWERS, ANSWER_STRIDE = 256, 7919
 
 
+def quantised(kernels: Tensor) -> tuple[Tensor, Tensor]:
+    """Signed bytes, and each output channel's scale. The scales have few bits, so that multiplying
+    is exact and quantising again changes nothing."""
+    scales = (kernels.abs().flatten(1).amax(1) / 127 + 1e-20).bfloat16().float()
+    steps = (kernels / scales.view(-1, 1, 1, 1)).round().clamp(-127, 127)
+    return steps.to(torch.int8).contiguous(), scales
+
+
+@torch.no_grad()
 def shipped_form(task: Task) -> fx.GraphModule:
-    """Folds batch normalisation, and keeps eight bits of each weight's mantissa, as training
-    did, so that the files compress to half."""
+    """Folds batch normalisation, and rounds the kernels to bytes, which halves the download."""
     network = fuse(task.network.eval())
     assert isinstance(network, fx.GraphModule)
     for layer in network.modules():
         if isinstance(layer, nn.Conv2d):
-            layer.weight.data = layer.weight.data.bfloat16().float().contiguous()
+            steps, scales = quantised(layer.weight)
+            layer.weight.data = steps * scales.view(-1, 1, 1, 1)
     return network
 
 
@@ -45,7 +54,11 @@ def to_onnx(network: fx.GraphModule, input_shape: tuple[int, ...]) -> onnx.Model
         inputs, outputs = [name_of(source) for source in node.all_input_nodes], [name_of(node)]
         match network.get_submodule(node.target) if node.op == "call_module" else node.target:
             case nn.Conv2d(weight=weight, bias=Tensor() as bias) as conv:
-                inputs += [constant(f"{node.name}.w", weight), constant(f"{node.name}.b", bias)]
+                steps, scales = quantised(weight)
+                parts = {"steps": steps, "scales": scales, "zeros": torch.zeros_like(scales).char()}
+                stored = [constant(f"{node.name}.{part}", values) for part, values in parts.items()]
+                inputs += [f"{node.name}.w", constant(f"{node.name}.b", bias)]
+                nodes.append(helper.make_node("DequantizeLinear", stored, [inputs[1]], axis=0))
                 made = helper.make_node(
                     "Conv",
                     inputs,
@@ -103,7 +116,7 @@ def export(tasks: dict[str, type[Task]], setup: Setup) -> None:
         task = make_task()
         run, checkpoint = setup.runs / f"{name}.pt", setup.checkpoints / f"{name}.pt"
         if run.exists():
-            weights = torch.load(run)["average"].items()
+            weights = torch.load(run, "cpu")["average"].items()
             torch.save({k: v.half() if v.dim() == 4 else v for k, v in weights}, checkpoint)
         task.load_state_dict(torch.load(checkpoint))
         network = shipped_form(task)

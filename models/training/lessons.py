@@ -2,7 +2,6 @@
 
 import json
 import math
-import random
 import subprocess
 from collections.abc import Iterator
 
@@ -30,18 +29,3 @@ def examples(lesson: str, setup: Setup, seed: int) -> Iterator[Batch]:
 
 def joined(parts: list[Batch]) -> Batch:
     return {name: torch.cat([part[name] for part in parts]) for name in parts[0]}
-
-
-def compact(example: Batch) -> Batch:
-    """In the layout and precision that the CPU convolves fastest, apart from the read buffer."""
-    pixels = example["input"].to(torch.bfloat16, memory_format=torch.channels_last)
-    return {name: pixels if name == "input" else a.clone() for name, a in example.items()}
-
-
-def batches(stream: Iterator[Batch], size: int, fresh: int, memory: int) -> Iterator[Batch]:
-    """Fills each batch up with remembered examples, since rendering costs as much as learning."""
-    seen: list[Batch] = []
-    while True:
-        new = [compact(next(stream)) for _ in range(fresh if len(seen) >= size else size)]
-        yield joined(new + random.sample(seen, size - len(new)))
-        seen = seen[-memory:] + new

@@ -10,7 +10,7 @@ from .task import Task, weighted_mean
 
 class Segmenter(Task):
     input_shape = (3, 192, 192)
-    batch_size, fresh = 16, 6
+    batch_size = 16
 
     def __init__(self) -> None:
         super().__init__()

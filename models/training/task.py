@@ -1,6 +1,8 @@
+import torch
 from torch import Tensor, nn
 
 from .lessons import Batch
+from .setup import Setup
 
 
 class Task(nn.Module):
@@ -8,12 +10,13 @@ class Task(nn.Module):
 
     # Channels, height and width, as `Network::input_shape` in crates/extract.
     input_shape: tuple[int, int, int]
-    # Examples in a batch, how many of them are newly rendered, and how many are remembered.
+    # Examples in a batch on a CPU. A GPU takes several times as many.
     batch_size: int
-    fresh: int
-    memory = 3000
     # What is exported.
     network: nn.Sequential
+
+    def prepare(self, setup: Setup, device: torch.device) -> None:
+        """Loads whatever else the losses need."""
 
     def losses(self, batch: Batch, progress: float) -> dict[str, Tensor]:
         """Terms to be summed. Names that start with an underscore are only reported."""

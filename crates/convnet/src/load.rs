@@ -1,5 +1,6 @@
 //! Reads the plain ONNX that training exports, and refuses any other.
 
+use std::cell::Ref;
 use std::collections::HashMap;
 
 use rten_onnx::onnx::{DataType, GraphProto, ModelProto, NodeProto};
@@ -17,7 +18,7 @@ impl Model {
         let mut model = Self { input, steps: Vec::new(), output_channels: channels };
         // By name: a result's index, its padded shape and its true channels.
         let mut results = HashMap::from([("input", (0, input, channels))]);
-        let mut nodes = graph.node.iter().peekable();
+        let mut nodes = graph.node.iter().filter(|node| !is_dequantiser(node)).peekable();
         while let Some(node) = nodes.next() {
             let operator = node.op_type.as_deref().unwrap_or_default();
             let unsupported = || Error(format!("this form of {operator} is not supported"));
@@ -73,7 +74,7 @@ fn weights(graph: &GraphProto, node: &NodeProto, inputs: usize, has_relu: bool) 
         _ => None,
     };
     let (side, stride, margin) = (square("kernel_shape")?, square("strides")?, square("pads")?);
-    let (taps, bias) = (floats(graph, node.input.get(1)?)?, floats(graph, node.input.get(2)?)?);
+    let (taps, bias) = (dequantised(graph, node.input.get(1)?)?, floats(graph, node.input.get(2)?)?);
     let is_plain = node.attribute.len() == 3 && side == 2 * margin + 1 && stride > 0;
     let fits = !bias.is_empty() && taps.len() == bias.len() * inputs * side * side;
     let floor = if has_relu { 0.0 } else { f32::NEG_INFINITY };
@@ -87,9 +88,26 @@ fn is_doubling(graph: &GraphProto, node: &NodeProto) -> bool {
     is_nearest && scales.is_some_and(|scales| scales == [1.0, 1.0, 2.0, 2.0])
 }
 
+fn is_dequantiser(node: &NodeProto) -> bool {
+    node.op_type.as_deref() == Some("DequantizeLinear")
+}
+
+/// Kernels are stored as signed bytes, with one scale for each output channel.
+fn dequantised(graph: &GraphProto, name: &str) -> Option<Vec<f32>> {
+    let node = graph.node.iter().find(|node| is_dequantiser(node) && node.output == [name])?;
+    let [steps, scales, _zeros] = node.input.as_slice() else { return None };
+    let (steps, scales) = (bytes(graph, steps, DataType::INT8)?, floats(graph, scales)?);
+    let kernels = steps.chunks_exact(steps.len().checked_div(scales.len())?.max(1)).zip(scales);
+    let taps = kernels.flat_map(|(kernel, scale)| kernel.iter().map(move |&step| f32::from(step as i8) * scale));
+    Some(taps.collect())
+}
+
 fn floats(graph: &GraphProto, name: &str) -> Option<Vec<f32>> {
-    let tensor = graph.initializer.iter().find(|tensor| tensor.name.as_deref() == Some(name))?;
-    let bytes =
-        tensor.raw_data.as_ref().filter(|_| tensor.data_type == Some(DataType::FLOAT))?.borrow();
+    let bytes = bytes(graph, name, DataType::FLOAT)?;
     Some(bytes.as_chunks().0.iter().map(|bytes| f32::from_le_bytes(*bytes)).collect())
+}
+
+fn bytes<'a>(graph: &'a GraphProto, name: &str, data_type: DataType) -> Option<Ref<'a, Vec<u8>>> {
+    let tensor = graph.initializer.iter().find(|tensor| tensor.name.as_deref() == Some(name))?;
+    Some(tensor.raw_data.as_ref().filter(|_| tensor.data_type == Some(data_type))?.borrow())
 }

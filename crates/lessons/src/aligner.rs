@@ -1,16 +1,19 @@
 //! A crop from a wrong guess of the pose, with the correction.
 
 use std::f32::consts::PI;
+use std::sync::LazyLock;
 
 use glam::{Affine2, Vec2};
 use hoverprint_extract::align::{LOG_SCALE_UNIT, OFFSET_UNIT_PX, SPLINE_UNIT_PX, network_input};
+use hoverprint_extract::enhance::enhance;
 use hoverprint_extract::parameters::{ALIGN_STRIDE_PX, CROP_PX, CROP_ZOOM, FINGER_WIDTH_PX};
-use hoverprint_extract::spline::Spline;
+use hoverprint_extract::spline::{CONTROL_POINTS, Spline};
+use hoverprint_extract::unwarp::apply_mask;
 use hoverprint_extract::{Network, cell_centre};
 use hoverprint_raster::Plane;
 use hoverprint_simulate::photo::{Camera, Shape, backdrop, luma};
 use hoverprint_simulate::{Dice, Impression, Master, Scene};
-use hoverprint_template::Kind;
+use hoverprint_template::{CELL_PX, Kind};
 
 use crate::example::Array;
 use crate::pool::Pool;
@@ -18,6 +21,18 @@ use crate::segmenter::fingers_around;
 
 const WIDTH: usize = CROP_PX[0];
 const HEIGHT: usize = CROP_PX[1];
+const MATE_PX: usize = 176;
+
+/// Each control point's share in the displacement, on a mesh from corner to corner of the mate.
+/// With it, training needs no spline of its own.
+static SPLINE_BASIS: LazyLock<Plane<[f32; CONTROL_POINTS]>> = LazyLock::new(|| {
+    let alone =
+        |control| Spline(std::array::from_fn(|index| Vec2::X * f32::from(index == control)));
+    Plane::from_fn(9, 9, |node| {
+        let upright = (node / 8.0 - 0.5) * (MATE_PX - 1) as f32;
+        std::array::from_fn(|control| alone(control).field()(upright).x)
+    })
+});
 
 pub fn example(pool: &Pool, dice: &mut Dice) -> Vec<Array> {
     let master = pool.draw(dice);
@@ -75,6 +90,7 @@ pub fn example(pool: &Pool, dice: &mut Dice) -> Vec<Array> {
         |mask, seen| mask * seen,
     );
 
+    let (mate, mate_mask) = mate(master, dice);
     let displacements =
         spline.unwrap_or_default().0.map(|shift| (shift / SPLINE_UNIT_PX).to_array());
     vec![
@@ -85,7 +101,20 @@ pub fn example(pool: &Pool, dice: &mut Dice) -> Vec<Array> {
         Array::new("rotation", &[1, 2], Vec2::from_angle(angle).to_array().into()),
         Array::new("has_spline", &[1, 1], vec![f32::from(spline.is_some())]),
         Array::new("spline", &[1, 2 * displacements.len()], displacements.concat()),
+        Array::of_cells("spline_basis", std::slice::from_ref(&*SPLINE_BASIS), |shares| shares),
+        Array::of_cells("mate", &[mate], |level| [level]),
+        Array::of_cells("mate_mask", &[mate_mask], |mask| [mask]),
     ]
+}
+
+/// A clean scanner print of the pad's middle, as a rightly unwarped crop would lie, and its mask.
+fn mate(master: &Master, dice: &mut Dice) -> (Plane, Plane) {
+    let glass_from_image = Affine2::from_translation(Vec2::splat(1.0 - MATE_PX as f32) / 2.0);
+    let impression = Impression::new(master, glass_from_image, 0.0, dice);
+    let mask = Plane::from_fn(MATE_PX / CELL_PX, MATE_PX / CELL_PX, |cell| {
+        impression.touch_at(impression.skin_at(cell_centre(cell, CELL_PX)))
+    });
+    (apply_mask(&enhance(&impression.render(MATE_PX, MATE_PX, dice), Kind::Contact), &mask), mask)
 }
 
 fn cells<T: Copy>(at: impl Fn(Vec2) -> T) -> Plane<T> {

@@ -7,12 +7,13 @@ use hoverprint_matcher::features::measure;
 use hoverprint_simulate::photo::{self, Camera, PlacedFinger};
 use hoverprint_simulate::{Dice, Master, Scene};
 use hoverprint_template::{Finger, Kind};
+use rayon::prelude::*;
 
-use crate::example::{Array, Writer};
+use crate::example::{Array, send};
 use crate::real::Capture;
 
-/// A photo is rendered from every so-manyth print.
-const PHOTO_EVERY: usize = 3;
+/// A photo is rendered from every so-manyth print that training saw.
+const PHOTO_EVERY: usize = 4;
 /// For each number of photos in a pair.
 const IMPOSTOR_PAIRS: usize = 50_000;
 
@@ -24,12 +25,7 @@ struct Sample<'a> {
 }
 
 /// Every genuine pair, and a draw of impostors. A rendered photo never meets its own source.
-pub fn send_pairs(
-    captures: &[Capture],
-    inference: &CpuInference,
-    writer: &mut Writer,
-    dice: &mut Dice,
-) -> Result<()> {
+pub fn send_pairs(captures: &[Capture], inference: &CpuInference, seed: u64) -> Result<()> {
     anyhow::ensure!(!captures.is_empty(), "calibration needs real prints: pass --data or --pairs");
     let sample = |source, kind, picture: &Picture| {
         let options = Options { kind: Some(kind), quality_gate: false, ..Options::default() };
@@ -40,17 +36,22 @@ pub fn send_pairs(
             finger: template.fingers.into_iter().max_by_key(|finger| finger.quality)?,
         })
     };
-    let (mut prints, mut photos, mut rendered) = (Vec::new(), Vec::new(), Vec::new());
-    for (index, source) in captures.iter().enumerate() {
-        let picture = source.open()?;
-        let group = if source.kind == Kind::Photo { &mut photos } else { &mut prints };
-        group.extend(sample(source, source.kind, &picture));
-        if source.kind == Kind::Contact && index.is_multiple_of(PHOTO_EVERY) {
-            let photo = photograph(&Master::trace(&picture.luma(), dice), dice);
-            rendered.extend(sample(source, Kind::Photo, &Picture::new(photo)?));
-        }
-    }
+    let real = captures.par_iter().map(|source| Ok(sample(source, source.kind, &source.open()?)));
+    let real = real.collect::<Result<Vec<_>>>()?.into_iter().flatten();
+    let (photos, prints): (Vec<_>, Vec<_>) = real.partition(|sample| sample.kind == Kind::Photo);
+    // Held-out fingers are few, and the curves rest on them.
+    let sitters = prints
+        .par_iter()
+        .enumerate()
+        .filter(|(index, print)| print.source.is_held_out() || index.is_multiple_of(PHOTO_EVERY));
+    let rendered = sitters.map(|(index, Sample { source, .. })| {
+        let dice = &mut Dice::branch(seed, index as u64);
+        let photo = photograph(&Master::trace(&source.open()?.luma(), dice), dice);
+        Ok(sample(source, Kind::Photo, &Picture::new(photo)?))
+    });
+    let rendered: Vec<_> = rendered.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
 
+    let dice = &mut Dice::new(seed);
     for (probes, references) in [
         (&prints, &prints),
         (&rendered, &prints),
@@ -68,7 +69,7 @@ pub fn send_pairs(
             let is_genuine = probe.source.is_mate_of(reference.source);
             let is_wanted =
                 is_genuine || probe.source.finger != reference.source.finger && dice.chance(share);
-            if is_wanted && !writer.send(example(probe, reference, is_genuine))? {
+            if is_wanted && !send(example(probe, reference, is_genuine))? {
                 return Ok(());
             }
         }

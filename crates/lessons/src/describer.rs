@@ -8,7 +8,7 @@ use hoverprint_template::CELL_PX;
 use crate::example::Array;
 use crate::pairs::Pairs;
 use crate::pool::Pool;
-use crate::view::{Spot, View, pair_of_kinds};
+use crate::view::{Medium, Spot, View};
 
 /// The trunk is convolutional, so it can learn on pieces.
 const SIDE_PX: usize = 160;
@@ -16,6 +16,7 @@ const SIDE_PX: usize = 160;
 const TWIN_SHARE: f32 = 0.6;
 /// How often it is two real captures instead.
 const REAL_PAIR_SHARE: f32 = 0.3;
+const LATENT_SHARE: f32 = 0.18;
 
 #[derive(Clone, Copy, Default)]
 struct Truth {
@@ -79,8 +80,13 @@ pub fn example(pool: &Pool, pairs: &Pairs, dice: &mut Dice) -> Vec<Array> {
 type Labelled = (Plane, Plane, Plane<Truth>);
 
 fn rendered(master: &Master, place: Affine2, dice: &mut Dice) -> [Labelled; 2] {
-    pair_of_kinds(dice).map(|kind| {
-        let View { print, mask, spots } = View::render(master, kind, place, [SIDE_PX; 2], dice);
+    let media = if dice.chance(LATENT_SHARE) {
+        [Medium::Latent, Medium::Contact]
+    } else {
+        Medium::pair(dice)
+    };
+    media.map(|medium| {
+        let View { print, mask, spots } = View::render(master, medium, place, [SIDE_PX; 2], dice);
         (print, mask, spots.map(|spot| spot.map(|spot| truth(master, spot)).unwrap_or_default()))
     })
 }

@@ -7,14 +7,16 @@ use hoverprint_simulate::Dice;
 
 use crate::example::Array;
 use crate::pool::Pool;
-use crate::view::{View, pair_of_kinds};
+use crate::view::{Medium, View};
 
 pub fn example(
     pool: &Pool,
     inference: &CpuInference,
     dice: &mut Dice,
 ) -> anyhow::Result<Vec<Array>> {
-    let index = pool.draw_index(dice);
+    // The real fingers are few, and would be learnt by heart.
+    let index =
+        if dice.chance(0.5) { pool.draw_index(dice) } else { Pool::draw_synthetic_index(dice) };
     // A twin and a mirror image are fingers of their own.
     let (is_twin, mirror) = (dice.chance(0.35), dice.sign());
     let (master, finger) = if is_twin {
@@ -22,11 +24,11 @@ pub fn example(
     } else {
         (pool.master(index), pool.finger_of(index) as f32)
     };
-    let mut input = Vec::new();
-    for kind in pair_of_kinds(dice) {
+    let (mut input, media) = (Vec::new(), Medium::pair(dice));
+    for medium in media {
         let offset = dice.normal_2d(1.0) * Vec2::new(8.0, 18.0);
         let place = Affine2::from_scale_angle_translation(Vec2::new(mirror, 1.0), 0.0, offset);
-        let view = View::render(master, kind, place, CANVAS_PX, dice);
+        let view = View::render(master, medium, place, CANVAS_PX, dice);
         input.extend(embed::network_input(&pollster::block_on(describe::describe(
             inference,
             &view.print,
@@ -36,6 +38,7 @@ pub fn example(
     let [_, channels, rows, columns] = Network::Embedder.input_shape();
     Ok(vec![
         Array::new("input", &[2, channels, rows, columns], input),
+        Array::new("is_photo", &[2], media.map(|medium| f32::from(medium == Medium::Photo)).into()),
         Array::new("finger", &[1], vec![mirror * (finger + 1.0)]),
     ])
 }

@@ -1,6 +1,9 @@
 use std::io::{self, ErrorKind, Write};
+use std::sync::Once;
 
+use anyhow::Result;
 use hoverprint_raster::Plane;
+use hoverprint_simulate::Dice;
 
 pub struct Array {
     name: &'static str,
@@ -28,26 +31,27 @@ impl Array {
     }
 }
 
-#[derive(Default)]
-pub struct Writer {
-    has_header: bool,
+/// Writes one example whole, and returns whether the reader wants more.
+pub fn send(example: Vec<Array>) -> io::Result<bool> {
+    static HEADER: Once = Once::new();
+    let (mut out, mut bytes) = (io::stdout().lock(), Vec::new());
+    HEADER.call_once(|| {
+        let layout: Vec<_> = example.iter().map(|array| (array.name, &array.shape)).collect();
+        bytes.extend(format!("{}\n", serde_json::json!(layout)).bytes());
+    });
+    example.iter().for_each(|array| bytes.extend_from_slice(bytemuck::cast_slice(&array.values)));
+    match out.write_all(&bytes).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(false),
+        written => written.map(|()| true),
+    }
 }
 
-impl Writer {
-    /// Returns whether the reader wants more.
-    pub fn send(&mut self, example: Vec<Array>) -> io::Result<bool> {
-        let mut bytes = Vec::new();
-        if !std::mem::replace(&mut self.has_header, true) {
-            let layout: Vec<_> = example.iter().map(|array| (array.name, &array.shape)).collect();
-            writeln!(bytes, "{}", serde_json::to_string(&layout)?)?;
-        }
-        example
-            .iter()
-            .for_each(|array| bytes.extend_from_slice(bytemuck::cast_slice(&array.values)));
-        let mut out = io::stdout();
-        match out.write_all(&bytes).and_then(|()| out.flush()) {
-            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(false),
-            written => written.map(|()| true),
-        }
-    }
+/// Sends examples from every core, for as long as they are read.
+pub fn stream(seed: u64, example: impl Fn(&mut Dice) -> Result<Vec<Array>> + Sync) -> Result<()> {
+    let results = rayon::broadcast(|thread| {
+        let dice = &mut Dice::branch(seed, thread.index() as u64);
+        while send(example(dice)?)? {}
+        Ok(())
+    });
+    results.into_iter().collect()
 }

@@ -17,9 +17,8 @@ use std::path::{Path, PathBuf};
 
 use clap::{Parser, ValueEnum};
 use hoverprint_extract::{CpuInference, Network};
-use hoverprint_simulate::Dice;
 
-use example::Writer;
+use example::stream;
 use pool::Pool;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -55,26 +54,22 @@ fn main() -> anyhow::Result<()> {
     let manifests = data.as_deref().map(real::manifests).transpose()?.unwrap_or_default();
     let captures = real::captures(&[manifests, Vec::from_iter(pairs)].concat())?;
     let pool = Pool::new(&captures, cache)?;
-    let (dice, mut writer) = (&mut Dice::new(seed), Writer::default());
     match lesson {
         Lesson::Segmenter => {
             let photos = data.as_deref().map(real::Photos::load).transpose()?.unwrap_or_default();
-            while writer.send(segmenter::example(&pool, &photos, dice))? {}
+            stream(seed, |dice| Ok(segmenter::example(&pool, &photos, dice)))
         }
-        Lesson::Aligner => while writer.send(aligner::example(&pool, dice))? {},
+        Lesson::Aligner => stream(seed, |dice| Ok(aligner::example(&pool, dice))),
         Lesson::Describer => {
             let pairs = pairs::Pairs::new(&captures, &load_networks(&models)?)?;
-            while writer.send(describer::example(&pool, &pairs, dice))? {}
+            stream(seed, |dice| Ok(describer::example(&pool, &pairs, dice)))
         }
         Lesson::Embedder => {
             let inference = load_networks(&models)?;
-            while writer.send(embedder::example(&pool, &inference, dice)?)? {}
+            stream(seed, |dice| embedder::example(&pool, &inference, dice))
         }
-        Lesson::Calibration => {
-            calibration::send_pairs(&captures, &load_networks(&models)?, &mut writer, dice)?
-        }
+        Lesson::Calibration => calibration::send_pairs(&captures, &load_networks(&models)?, seed),
     }
-    Ok(())
 }
 
 fn load_networks(folder: &Path) -> anyhow::Result<CpuInference> {

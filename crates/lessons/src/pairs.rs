@@ -9,12 +9,15 @@ use hoverprint_simulate::Dice;
 use hoverprint_simulate::photo::Camera;
 use hoverprint_template::{CELL_PX, Descriptors, Kind, Template};
 use image::{DynamicImage, RgbImage};
+use rayon::prelude::*;
 
 use crate::real::Capture;
-use crate::view::{View, misaligned};
+use crate::view::{Medium, View, misaligned};
 
 /// Below this score a registration may be wrong.
 const MIN_SCORE: f32 = 30.0;
+/// How often the first of two prints is turned into a latent.
+const LATENT_SHARE: f32 = 0.4;
 
 struct Extracted<'a> {
     source: &'a Capture,
@@ -33,8 +36,10 @@ pub struct Pairs<'a> {
 impl<'a> Pairs<'a> {
     pub fn new(captures: &'a [Capture], inference: &CpuInference) -> anyhow::Result<Self> {
         let mut pairs = Self { captures: Vec::new(), mates: Default::default() };
-        for source in captures.iter().filter(|capture| !capture.is_held_out()) {
-            let Some(new) = Extracted::of(source, inference)? else { continue };
+        let usable = captures.par_iter().filter(|capture| !capture.is_held_out());
+        let extracted = usable.map(|source| Extracted::of(source, inference));
+        for new in extracted.collect::<anyhow::Result<Vec<_>>>()?.into_iter().flatten() {
+            let source = new.source;
             for (index, old) in pairs.captures.iter().enumerate() {
                 if source.is_mate_of(old.source)
                     && compare(&new.template, &old.template).score >= MIN_SCORE
@@ -64,19 +69,13 @@ impl<'a> Pairs<'a> {
             dice.normal(0.2),
             Vec2::ZERO,
         );
+        let is_latent = probe.source.kind == Kind::Contact && dice.chance(LATENT_SHARE);
+        let medium = if is_latent { Medium::Latent } else { probe.source.kind.into() };
+        let [here, there] =
+            [middle, warp.apply(middle)].map(|at| Affine2::from_translation(at) * turn);
         let views = [
-            probe.view(
-                Affine2::from_translation(middle) * turn,
-                side_px,
-                |point| warp.apply(point),
-                dice,
-            ),
-            reference.view(
-                Affine2::from_translation(warp.apply(middle)) * turn,
-                side_px,
-                |point| point,
-                dice,
-            ),
+            probe.view(medium, here, side_px, |point| warp.apply(point), dice),
+            reference.view(reference.source.kind.into(), there, side_px, |point| point, dice),
         ];
         Some((views, probe.source.finger))
     }
@@ -107,13 +106,15 @@ impl<'a> Extracted<'a> {
 
     fn view(
         &self,
+        medium: Medium,
         canvas_from_view: Affine2,
         side_px: usize,
         skin_of: impl Fn(Vec2) -> Vec2,
         dice: &mut Dice,
     ) -> View {
         // The canvas has its own alignment errors already.
-        let canvas_from_image = misaligned(canvas_from_view, [side_px; 2], 0.6, dice);
+        let canvas_from_image =
+            misaligned(canvas_from_view, [side_px; 2], medium.misalignment() - 0.4, dice);
         let levels = Plane::from_fn(side_px, side_px, |pixel| {
             self.levels.sample(canvas_from_image.transform_point2(pixel))
         });
@@ -123,7 +124,7 @@ impl<'a> Extracted<'a> {
             (self.levels.contains(point) && self.cover.sample(cell_at(point, CELL_PX)) > 0.25)
                 .then(|| skin_of(point))
         };
-        View::of(&levels, self.source.kind, skin_at, dice)
+        View::of(&levels, medium, skin_at, dice)
     }
 }
 

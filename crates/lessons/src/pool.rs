@@ -1,16 +1,17 @@
 //! The masters that lessons draw on. Each is grown when first needed, and kept on disk.
 
-use std::cell::OnceCell;
 use std::fs;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use hoverprint_simulate::{Dice, Master};
-
 use hoverprint_template::Kind;
+use rayon::prelude::*;
 
 use crate::real::Capture;
 
-const SYNTHETIC_FINGERS: usize = 1600;
+const SYNTHETIC_FINGERS: usize = 3000;
+const EXTRAS: usize = 400;
 /// The share of draws that are traced from a real print.
 const REAL_SHARE: f32 = 0.45;
 
@@ -18,7 +19,7 @@ pub struct Pool<'a> {
     real: Vec<&'a Capture>,
     cache: PathBuf,
     /// Synthetic fingers, then real ones: each with its twin.
-    masters: Vec<[OnceCell<Master>; 2]>,
+    masters: Vec<[OnceLock<Master>; 2]>,
 }
 
 impl<'a> Pool<'a> {
@@ -28,7 +29,7 @@ impl<'a> Pool<'a> {
             .iter()
             .filter(|print| print.kind == Kind::Contact && !print.is_held_out())
             .collect();
-        real.iter().try_for_each(|print| print.open().map(drop))?;
+        real.par_iter().try_for_each(|print| print.open().map(drop))?;
         let masters = (0..SYNTHETIC_FINGERS + real.len()).map(|_| Default::default()).collect();
         Ok(Self { real, cache, masters })
     }
@@ -37,12 +38,21 @@ impl<'a> Pool<'a> {
         if !self.real.is_empty() && dice.chance(REAL_SHARE) {
             SYNTHETIC_FINGERS + dice.below(self.real.len())
         } else {
-            dice.below(SYNTHETIC_FINGERS)
+            Self::draw_synthetic_index(dice)
         }
+    }
+
+    pub fn draw_synthetic_index(dice: &mut Dice) -> usize {
+        dice.below(SYNTHETIC_FINGERS)
     }
 
     pub fn draw(&self, dice: &mut Dice) -> &Master {
         self.master(self.draw_index(dice))
+    }
+
+    /// One of a few, for where the ridges hardly show: growing a master costs more than a picture.
+    pub fn draw_extra(&self, dice: &mut Dice) -> &Master {
+        self.master(dice.below(EXTRAS))
     }
 
     /// The same for two prints of one finger.

@@ -71,7 +71,7 @@ pub fn fingers_around<'a>(
     }
     let focus = dice.below(4);
     let masters =
-        std::array::from_fn(|index| if index == focus { master } else { pool.draw(dice) });
+        std::array::from_fn(|index| if index == focus { master } else { pool.draw_extra(dice) });
     let mirror = Affine2::from_scale(Vec2::new(dice.sign(), 1.0));
     let mut fingers = photo::four_fingers(masters, mirror, severity, dice);
     fingers
@@ -102,7 +102,7 @@ fn fingers(
     is_tight: bool,
     dice: &mut Dice,
 ) -> Labelled {
-    let (master, size) = (pool.draw(dice), behind.size());
+    let (master, size) = (pool.draw_extra(dice), behind.size());
     let has_neighbours = dice.chance(if is_tight { 0.5 } else { 0.72 });
     let (width_px, angle, centre) = if is_tight {
         let lengthwise = if size.x > size.y { FRAC_PI_2 } else { 0.0 } + *dice.pick(&[0.0, PI]);

@@ -5,12 +5,41 @@ use hoverprint_extract::enhance::enhance;
 use hoverprint_extract::{cell_centre, unwarp};
 use hoverprint_raster::Plane;
 use hoverprint_simulate::photo::{Camera, PlacedFinger, backdrop, luma};
-use hoverprint_simulate::{Dice, Impression, Master, Scene};
+use hoverprint_simulate::{Dice, Impression, Latent, Master, Scene};
 use hoverprint_template::{CELL_PX, Kind};
 
 const ANGLE_ERROR_RAD: f32 = 0.11;
 const SCALE_ERROR: f32 = 0.04;
 const ASPECT_ERROR: f32 = 0.025;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Medium {
+    Photo,
+    Contact,
+    Latent,
+}
+
+impl From<Kind> for Medium {
+    fn from(kind: Kind) -> Self {
+        if kind == Kind::Photo { Self::Photo } else { Self::Contact }
+    }
+}
+
+impl Medium {
+    /// As a share of the aligner's errors. A latent's pose is only searched for, in steps.
+    pub fn misalignment(self) -> f32 {
+        if self == Self::Latent { 1.6 } else { 1.0 }
+    }
+
+    /// The media of two views that are to be matched. A photo against a print matters most.
+    pub fn pair(dice: &mut Dice) -> [Self; 2] {
+        match dice.below(20) {
+            0..4 => [Self::Contact; 2],
+            4..6 => [Self::Photo; 2],
+            _ => [Self::Photo, Self::Contact],
+        }
+    }
+}
 
 /// The skin around a cell's middle.
 #[derive(Clone, Copy)]
@@ -30,22 +59,23 @@ impl View {
     /// `skin_from_view` maps pixels from the view's middle, before the errors.
     pub fn render(
         master: &Master,
-        kind: Kind,
+        medium: Medium,
         skin_from_view: Affine2,
         [width, height]: [usize; 2],
         dice: &mut Dice,
     ) -> Self {
-        let skin_from_image = misaligned(skin_from_view, [width, height], 1.0, dice);
+        let skin_from_image =
+            misaligned(skin_from_view, [width, height], medium.misalignment(), dice);
         let severity = dice.between(0.0, 1.0).powf(0.6);
-        match kind {
-            Kind::Contact => {
+        match medium {
+            Medium::Contact | Medium::Latent => {
                 let impression = Impression::new(master, skin_from_image, severity, dice);
                 let skin_at = |pixel| {
                     Some(impression.skin_at(pixel)).filter(|skin| impression.touch_at(*skin) > 0.3)
                 };
-                Self::of(&impression.render(width, height, dice), kind, skin_at, dice)
+                Self::of(&impression.render(width, height, dice), medium, skin_at, dice)
             }
-            Kind::Photo => {
+            Medium::Photo => {
                 let mut finger = PlacedFinger::new(master, skin_from_image, severity, dice);
                 // Unwarping spreads the finger out, and leaves an error of either sign.
                 finger.shape.half_width_px *= 1.12;
@@ -55,16 +85,38 @@ impl View {
                     Scene { fingers: vec![finger], skin_tone: dice.between(0.0, 1.0), severity };
                 let light = luma(&scene.paint(backdrop(width, height, dice), dice));
                 let levels = Camera::random(severity, 1.0, dice).record(&light, dice);
-                Self::of(&levels, kind, |pixel| Some(scene.hit(pixel)?.1.skin), dice)
+                Self::of(&levels, medium, |pixel| Some(scene.hit(pixel)?.1.skin), dice)
             }
         }
     }
 
-    /// `skin_at` is None off the finger.
+    /// `skin_at` is None off the finger. For a latent, `levels` is the print that it is made from.
     pub fn of(
+        levels: &Plane,
+        medium: Medium,
+        skin_at: impl Fn(Vec2) -> Option<Vec2>,
+        dice: &mut Dice,
+    ) -> Self {
+        match medium {
+            Medium::Photo => Self::masked(levels, Kind::Photo, skin_at, 0.15, dice),
+            Medium::Contact => Self::masked(levels, Kind::Contact, skin_at, 0.25, dice),
+            Medium::Latent => {
+                let (centre, severity) =
+                    (levels.centre() + dice.normal_2d(14.0), dice.between(0.0, 1.0));
+                let latent = Latent::new(centre, 1.0, severity, dice);
+                let skin_at = |pixel| {
+                    skin_at(latent.source_at(pixel)).filter(|_| latent.presence_at(pixel) > 0.3)
+                };
+                Self::masked(&latent.render(levels, dice), Kind::Contact, skin_at, 0.9, dice)
+            }
+        }
+    }
+
+    fn masked(
         levels: &Plane,
         kind: Kind,
         skin_at: impl Fn(Vec2) -> Option<Vec2>,
+        unmasked_share: f32,
         dice: &mut Dice,
     ) -> Self {
         let spots = Plane::from_fn(levels.width / CELL_PX, levels.height / CELL_PX, |cell| {
@@ -75,7 +127,7 @@ impl View {
             Some(Spot { skin, skin_from_pixels })
         });
         // The aligner's masks are soft, and at times far too wide.
-        let spread = if dice.chance(0.15) { 1.0 } else { dice.between(-0.25, 0.1) };
+        let spread = if dice.chance(unmasked_share) { 1.0 } else { dice.between(-0.25, 0.1) };
         let mask = spots.map(|spot| f32::from(spot.is_some())).blurred(0.8);
         let mask = mask.map(|share| (share * (1.0 - spread.min(0.0)) + spread).clamp(0.0, 1.0));
         let mask = mask.map(|share| if share < 0.12 { 0.0 } else { share });
@@ -97,13 +149,4 @@ pub fn misaligned(
     skin_from_view
         * error
         * Affine2::from_translation(Vec2::from(size.map(|side| side as f32)) / -2.0)
-}
-
-/// The kinds of two views that are to be matched. A photo against a print matters most.
-pub fn pair_of_kinds(dice: &mut Dice) -> [Kind; 2] {
-    match dice.below(20) {
-        0..4 => [Kind::Contact; 2],
-        4..6 => [Kind::Photo; 2],
-        _ => [Kind::Photo, Kind::Contact],
-    }
 }
