@@ -1,13 +1,33 @@
 export type Phase =
-  "idle" | "loading" | "consent" | "ready" | "live" | "paused" | "working" | "trouble" | "finished";
+  | "idle"
+  | "loading"
+  | "consent"
+  | "ready"
+  | "live"
+  | "paused"
+  | "working"
+  | "handoff"
+  | "trouble"
+  | "finished";
 
 export interface HoverprintEventMap {
-  "hoverprint-progress": CustomEvent<{ phase: Phase; instruction: string | null }>;
+  "hoverprint-progress": CustomEvent<{ phase: Phase; instruction: string | null; loaded: number }>;
   "hoverprint-captured": CustomEvent<{ fingers: number; backend: "cpu" | "webgpu" }>;
   "hoverprint-retry": CustomEvent<{}>;
   /** A cue to redeem the session on your backend. It proves nothing by itself. */
   "hoverprint-result": CustomEvent<{ status: "done" | "failed" }>;
   "hoverprint-error": CustomEvent<{ code: string; detail: string }>;
+}
+
+export interface HoverprintAttributes {
+  token?: string;
+  endpoint?: string;
+  assets?: string;
+  plan?: "any" | "finger" | "right-hand" | "left-hand" | "thumbs" | "ten";
+  backend?: "auto" | "cpu" | "webgpu";
+  autostart?: boolean;
+  feedback?: boolean;
+  kiosk?: boolean;
 }
 
 export class HoverprintCapture extends HTMLElement {

@@ -13,6 +13,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::HtmlElement;
 
 use crate::http::Server;
+use crate::kiosk::{DEFAULT_HOLD_MS, stand_duty};
 use crate::screen::{Command, Event, Phase, Screen, screen_view};
 use crate::session::Status;
 use crate::texts::Texts;
@@ -33,9 +34,12 @@ impl Mounted {
             Engine::new(assets, serde_wasm_bindgen::from_value(backend).unwrap_or_default());
         let listener = move |event| {
             let (name, detail) = match event {
-                Event::Progress { phase, instruction } => {
+                Event::Progress { phase, instruction, loaded } => {
                     let instruction = instruction.map(Instruction::code);
-                    ("progress", json!({ "phase": phase, "instruction": instruction }))
+                    (
+                        "progress",
+                        json!({ "phase": phase, "instruction": instruction, "loaded": loaded }),
+                    )
                 }
                 Event::Captured(capture) => {
                     let fingers = capture.template.fingers.len();
@@ -66,9 +70,21 @@ impl Mounted {
         Ok(())
     }
 
-    pub fn begin(&self, endpoint: String, token: String, start: bool) {
+    #[wasm_bindgen(js_name = setFeedback)]
+    pub fn set_feedback(&self, on: bool) {
+        self.screen.feedback.set(on);
+    }
+
+    pub fn begin(&self, endpoint: String, token: String, plan: Option<String>, start: bool) {
+        self.screen.plan.set(plan);
         let session = Server { endpoint, credential: Some(token) };
         self.screen.begin(Rc::new(session), start.then_some(Command::Proceed));
+    }
+
+    #[wasm_bindgen(js_name = beginKiosk)]
+    pub fn begin_kiosk(&self, endpoint: String, key: String) {
+        let server = Server { endpoint, credential: Some(key) };
+        self.screen.occupy(stand_duty(self.screen, server, DEFAULT_HOLD_MS));
     }
 
     #[wasm_bindgen(js_name = isIdle)]

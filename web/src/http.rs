@@ -21,6 +21,12 @@ pub enum Body<'a> {
     Template(&'a [u8]),
 }
 
+/// Whether a failure may pass, so that the same request is worth repeating.
+pub fn may_pass(problem: &Problem) -> bool {
+    ["network", "bad-answer", "timeout", "busy", "internal", "rate-limited", "storage-full"]
+        .contains(&problem.code.as_str())
+}
+
 impl Server {
     pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, Problem> {
         self.call(Method::GET, path, Body::Empty).await

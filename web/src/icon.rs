@@ -8,6 +8,7 @@ pub const CROSS: &str = "M6.5 6.5l11 11m0-11l-11 11";
 pub const ALERT: &str = "M12 6v7.5m0 4.2v.1";
 pub const LOCK: &str = "M6 11h12v9H6zM8.5 11V8a3.5 3.5 0 0 1 7 0v3";
 pub const TORCH: &str = "M13 3L5.5 13.5H11L10.5 21 18.5 10.5H13z";
+pub const PHONE: &str = "M8.5 3h7A1.5 1.5 0 0 1 17 4.5v15a1.5 1.5 0 0 1-1.5 1.5h-7A1.5 1.5 0 0 1 7 19.5v-15A1.5 1.5 0 0 1 8.5 3zM11 17.8h2";
 pub const PAUSE: &str = "M9 6v12m6-12v12";
 
 pub fn icon(path: &'static str) -> impl IntoView {

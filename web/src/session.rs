@@ -38,6 +38,8 @@ pub struct Terms {
     pub captures_left: usize,
     pub kind: Kind,
     pub allow_upload: bool,
+    /// Where a phone reaches the server, if not where this page does.
+    pub phone_origin: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,6 +63,9 @@ pub trait Session {
 
     /// Safe to repeat with the same template.
     fn submit<'a>(&'a self, template: &'a [u8]) -> Pending<'a, Answer>;
+
+    /// The server through which a phone can take over, if the session has one.
+    fn server(&self) -> Option<&Server>;
 }
 
 /// With a session's token as its credential.
@@ -71,5 +76,9 @@ impl Session for Server {
 
     fn submit<'a>(&'a self, template: &'a [u8]) -> Pending<'a, Answer> {
         self.call(Method::POST, "capture", Body::Template(template)).boxed_local()
+    }
+
+    fn server(&self) -> Option<&Server> {
+        Some(self)
     }
 }

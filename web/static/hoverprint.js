@@ -1,46 +1,15 @@
 // <hoverprint-capture>: the capture screen as a custom element. docs/embedding.md describes it.
-// This file is all that a page loads until the element is in view and has a token.
+// A page loads nothing heavy until the element is in view and has a token.
+import { folder, loadModule } from "./loader.js";
 
 /** @typedef {import("./hoverprint-web.js").Mounted} Mounted */
-
-// Through a variable, so that a bundler does not take the folder for an asset.
-const SCRIPT = import.meta.url;
-
-/** @type {Map<string, Promise<typeof import("./hoverprint-web.js")>>} */
-const modules = new Map();
-
-/** @param {string} server */
-function loadModule(server) {
-  const loading =
-    modules.get(server) ??
-    import(/* @vite-ignore */ /* webpackIgnore: true */ `${server}hoverprint-web.js`).then(
-      async (module) => {
-        await module.default();
-        return module;
-      },
-    );
-  modules.set(server, loading);
-  loading.catch(() => modules.delete(server));
-  return loading;
-}
-
-/** A short tone and a tap, for people who are looking at their hand. */
-function acknowledge() {
-  navigator.vibrate?.(40);
-  const audio = new AudioContext();
-  const tone = new OscillatorNode(audio, { frequency: 880 });
-  tone.connect(new GainNode(audio, { gain: 0.1 })).connect(audio.destination);
-  tone.addEventListener("ended", () => audio.close());
-  tone.start();
-  tone.stop(audio.currentTime + 0.1);
-}
 
 // A server that renders pages has no HTMLElement, and must still be able to import this file.
 const Base =
   globalThis.HTMLElement ?? /** @type {typeof HTMLElement} */ (/** @type {unknown} */ (Object));
 
 export class HoverprintCapture extends Base {
-  static observedAttributes = ["endpoint", "token", "lang"];
+  static observedAttributes = ["endpoint", "token", "plan", "lang", "feedback"];
 
   /** @type {Mounted | undefined} */
   #mounted;
@@ -48,6 +17,10 @@ export class HoverprintCapture extends Base {
   #texts = {};
   #styles = Object.assign(document.createElement("link"), { rel: "stylesheet" });
   #content = document.createElement("div");
+  #placeholder = Object.assign(document.createElement("progress"), {
+    ariaHidden: "true",
+    part: "loading",
+  });
   #isNear = false;
   #wantsStart = false;
   #observer = new IntersectionObserver((entries) => {
@@ -72,8 +45,8 @@ export class HoverprintCapture extends Base {
   }
 
   set texts(replacements) {
-    this.#texts = replacements;
-    this.#translate();
+    this.#texts = replacements ?? {};
+    this.#configure();
   }
 
   /** Opens the camera, or resumes after `pause`. Consent is still asked for first. */
@@ -114,7 +87,7 @@ export class HoverprintCapture extends Base {
 
   /** @param {string} name @param {string | null} before @param {string | null} after */
   attributeChangedCallback(name, before, after) {
-    if (name === "lang") this.#translate();
+    if (name === "lang" || name === "feedback") this.#configure();
     else if (!this.#mounted) this.#mount();
     else if (before !== after) this.#begin(false);
   }
@@ -123,19 +96,22 @@ export class HoverprintCapture extends Base {
     const isDue = () =>
       this.isConnected && this.#isNear && this.getAttribute("token") && !this.#mounted;
     if (!isDue()) return;
-    const server = this.#server();
-    this.#styles.href = `${server}capture.css`;
-    const module = await loadModule(server).catch((error) =>
+    // By default from the server, so that the screen and the models always match its templates.
+    const assets = folder(this.getAttribute("assets") ?? this.getAttribute("endpoint"));
+    this.#styles.href = `${assets}capture.css`;
+    this.#content.replaceChildren(this.#placeholder);
+    const module = await loadModule(assets).catch((error) =>
       this.#emit("error", { code: "load-failed", detail: String(error) }),
     );
+    this.#placeholder.remove();
     if (!module || !isDue()) return;
     this.#mounted = new module.Mounted(
       this.#content,
-      server,
+      assets,
       this.getAttribute("backend"),
       this.#emit.bind(this),
     );
-    this.#translate();
+    this.#configure();
     this.#begin(this.#wantsStart);
     this.#wantsStart = false;
   }
@@ -143,17 +119,15 @@ export class HoverprintCapture extends Base {
   /** @param {boolean} start */
   #begin(start) {
     const token = this.getAttribute("token");
-    if (token) this.#mounted?.begin(this.#server(), token, start || this.hasAttribute("autostart"));
-    else this.stop();
+    const endpoint = folder(this.getAttribute("endpoint"));
+    start ||= this.hasAttribute("autostart");
+    if (!token) this.stop();
+    else if (this.hasAttribute("kiosk")) this.#mounted?.beginKiosk(endpoint, token);
+    else this.#mounted?.begin(endpoint, token, this.getAttribute("plan"), start);
   }
 
-  /** The screen and the models come from the server too, so they always match its templates. */
-  #server() {
-    const endpoint = this.getAttribute("endpoint")?.replace(/\/*$/, "/");
-    return (endpoint ? new URL(endpoint, document.baseURI) : new URL(".", SCRIPT)).href;
-  }
-
-  #translate() {
+  #configure() {
+    this.#mounted?.setFeedback(this.hasAttribute("feedback"));
     this.#mounted?.translate(
       this.closest("[lang]")?.getAttribute("lang") ?? navigator.language,
       this.#texts,
@@ -164,7 +138,6 @@ export class HoverprintCapture extends Base {
   #emit(name, detail) {
     // Later, so that a listener may call back into the element, or remove it.
     queueMicrotask(() => {
-      if (name === "captured" && this.hasAttribute("feedback")) acknowledge();
       this.dispatchEvent(
         new CustomEvent(`hoverprint-${name}`, { detail, bubbles: true, composed: true }),
       );

@@ -4,7 +4,6 @@
 use hoverprint_capture::parameters::FORCED_GPU_PATIENCE_MS;
 use hoverprint_capture::worker::Models;
 use hoverprint_capture::worker::gpu::{Adapter, GpuInference, adapter};
-use hoverprint_extract::check_known_answers;
 use wasm_bindgen_test::{wasm_bindgen_test, wasm_bindgen_test_configure};
 
 wasm_bindgen_test_configure!(run_in_browser);
@@ -13,14 +12,14 @@ const ASSETS: &str = "/target/dist/";
 
 #[wasm_bindgen_test]
 async fn rten_gives_pytorchs_outputs() {
-    let models = Models::fetch(ASSETS).await.unwrap();
-    check_known_answers(&models.on_cpu().unwrap()).await.unwrap();
+    let models = Models::fetch(ASSETS, drop).await.unwrap();
+    models.check(&models.on_cpu().unwrap()).await.unwrap();
 }
 
 #[wasm_bindgen_test]
 async fn wonnx_gives_pytorchs_outputs() {
     assert_ne!(adapter().await, Adapter::Absent, "Chromium needs --enable-unsafe-webgpu");
-    let models = Models::fetch(ASSETS).await.unwrap();
+    let models = Models::fetch(ASSETS, drop).await.unwrap();
     let gpu = GpuInference::load(ASSETS, &models, FORCED_GPU_PATIENCE_MS).await.unwrap();
-    check_known_answers(&gpu).await.unwrap();
+    models.check(&gpu).await.unwrap();
 }

@@ -25,6 +25,13 @@ pub struct Sighting {
     pub fingertips: Vec<Outline>,
 }
 
+impl Sighting {
+    /// Whether someone is holding a finger up to the camera.
+    pub fn has_hand(&self) -> bool {
+        self.fingertips.iter().any(|tip| tip.width_px >= MIN_PRESENT_WIDTH_PX)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Instruction {
     ShowFinger,

@@ -35,6 +35,12 @@ pub fn call(target: &JsValue, method: &str, arguments: &[&JsValue]) -> Result<Js
     function.apply(target, &arguments.iter().collect())
 }
 
+/// `new Class(…)`, for a global class.
+pub fn construct(class: &str, arguments: &[&JsValue]) -> Result<JsValue, JsValue> {
+    let class = get(&js_sys::global(), &[class]).dyn_into::<Function>()?;
+    Reflect::construct(&class, &arguments.iter().collect())
+}
+
 pub async fn settled(promise: Result<JsValue, JsValue>) -> Result<JsValue, JsValue> {
     JsFuture::from(promise?.unchecked_into::<Promise>()).await
 }

@@ -2,6 +2,8 @@
 
 /// Narrower fingertips are not worth an extraction. The quality gate judges the wider ones.
 pub const MIN_FINGER_WIDTH_PX: f32 = 120.0;
+/// Narrower fingertips are a passer-by's: they neither wake a kiosk nor hold up the next capture.
+pub const MIN_PRESENT_WIDTH_PX: f32 = 60.0;
 /// A frame whose longer side is below this cannot hold a finger with its ridges.
 pub const MIN_FRAME_PX: f32 = 480.0;
 /// Four fingers with their ridges need about this much along the frame's longer side.
@@ -33,6 +35,8 @@ pub const MAX_FILE_BYTES: f64 = 100e6;
 /// Larger pictures are scaled down to this, the largest canvas that Safari on iOS allows.
 pub const WORKING_PIXELS: f64 = 4096.0 * 4096.0;
 
+/// A worker that is silent for this long has died: one killed for its memory fires no event.
+pub const WORKER_PATIENCE_MS: u32 = 120_000;
 /// A GPU that takes longer than this to load or run a network is given up.
 pub const GPU_PATIENCE_MS: u32 = 4_000;
 /// A forced GPU may be a software adapter, which is a hundred times slower than the CPU path.

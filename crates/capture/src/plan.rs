@@ -3,10 +3,27 @@
 use hoverprint_template::FingerPosition::{self, *};
 use hoverprint_template::Template;
 
+use crate::Problem;
 use crate::guidance::Wanted;
 
 pub const RIGHT_HAND: [FingerPosition; 4] = [RightIndex, RightMiddle, RightRing, RightLittle];
 pub const LEFT_HAND: [FingerPosition; 4] = [LeftIndex, LeftMiddle, LeftRing, LeftLittle];
+
+/// The fingers of a plan that a page asks for by name.
+pub fn named(name: &str) -> Result<Vec<FingerPosition>, Problem> {
+    Ok(match name {
+        "any" => Vec::new(),
+        "finger" => vec![Unknown],
+        "right-hand" => RIGHT_HAND.into(),
+        "left-hand" => LEFT_HAND.into(),
+        "thumbs" => vec![RightThumb, LeftThumb],
+        "ten" => FingerPosition::ALL[1..].into(),
+        _ => {
+            let known = "any, finger, right-hand, left-hand, thumbs or ten";
+            return Err(Problem::new("invalid-argument", format!("a plan is {known}, not {name}")));
+        }
+    })
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
@@ -27,11 +44,14 @@ impl Step {
 }
 
 /// One capture in the making.
+#[derive(Clone)]
 pub struct Plan {
     steps: Vec<Step>,
     next: usize,
     skips_left: usize,
     template: Option<Template>,
+    /// As it was before the last step was accepted.
+    before: Option<Box<Self>>,
 }
 
 impl Plan {
@@ -45,7 +65,7 @@ impl Plan {
             steps.push(Step::Anything);
         }
         let skips_left = fingers.len().saturating_sub(min_fingers.max(1));
-        Self { steps, next: 0, skips_left, template: None }
+        Self { steps, next: 0, skips_left, template: None, before: None }
     }
 
     pub fn step(&self) -> Option<Step> {
@@ -73,6 +93,7 @@ impl Plan {
 
     /// Takes the current step's fingers, and gives them its position.
     pub fn accept(&mut self, mut shown: Template) {
+        self.before = Some(Box::new(self.clone()));
         if let Some(Step::Finger(position)) = self.step() {
             shown.fingers.iter_mut().for_each(|finger| finger.position = position);
         }
@@ -81,6 +102,17 @@ impl Plan {
             None => self.template = Some(shown),
         }
         self.next += 1;
+    }
+
+    pub fn can_retake(&self) -> bool {
+        self.before.is_some()
+    }
+
+    /// Goes back to the last step that was accepted.
+    pub fn retake(&mut self) {
+        if let Some(before) = self.before.take() {
+            *self = *before;
+        }
     }
 
     /// The fingers accepted so far.
@@ -122,6 +154,27 @@ mod tests {
         plan.skip();
         assert_eq!((plan.step(), plan.progress()), (Some(Step::Finger(RightIndex)), (0, 7)));
         assert!(!plan.can_skip());
+    }
+
+    #[test]
+    fn a_retake_forgets_the_last_finger_and_the_skips_since() {
+        let mut plan = Plan::new(&[RightIndex, LeftIndex, LeftThumb, RightThumb], 3);
+        assert!(!plan.can_retake());
+        plan.accept(shown());
+        plan.accept(shown());
+        plan.skip();
+        plan.retake();
+        assert_eq!((plan.step(), plan.can_skip()), (Some(Step::Finger(LeftIndex)), true));
+        assert_eq!(plan.template().unwrap().fingers.len(), 1);
+    }
+
+    #[test]
+    fn named_plans_have_their_steps() {
+        let steps = |name| Plan::new(&named(name).unwrap(), 1).steps;
+        assert_eq!(steps("any"), [Step::Anything]);
+        assert_eq!(steps("left-hand"), [Step::Hand(LEFT_HAND)]);
+        assert_eq!(steps("thumbs"), [RightThumb, LeftThumb].map(Step::Finger));
+        assert_eq!(named("toes").unwrap_err().code, "invalid-argument");
     }
 
     #[test]

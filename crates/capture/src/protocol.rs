@@ -7,7 +7,8 @@ use serde_bytes::ByteBuf;
 use serde_wasm_bindgen::preserve;
 use wasm_bindgen::JsValue;
 
-/// A request's answer is the type that its comment names, or a [`crate::Problem`].
+/// A request's answer is the type that its comment names, or a [`crate::Problem`]. Before
+/// answering `Start`, the worker posts numbers: the share of the networks that it has downloaded.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Request {
@@ -27,8 +28,16 @@ pub enum Request {
     },
     /// Answers a [`Similarity`] for each reference.
     Compare { probe: ByteBuf, references: Vec<ByteBuf> },
-    /// Renders a simulated person's right index finger. Answers a [`Drawing`].
-    Simulate { person: u32, kind: Kind, impression: u32 },
+    /// Renders a simulated person's right index finger or, as a photo, the right `hand`'s four.
+    /// Answers a [`Drawing`].
+    Simulate { person: u32, kind: Kind, impression: u32, hand: bool },
+    /// Runs the network at this index of `Network::ALL` on a `Float32Array`, for the benchmark.
+    /// Answers [`Inferred`].
+    Infer {
+        network: usize,
+        #[serde(with = "preserve")]
+        input: JsValue,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,6 +65,14 @@ pub struct Extraction {
     /// Each stage's name and milliseconds, in order.
     pub timings: Vec<(String, f64)>,
     pub pictures: Vec<Drawing>,
+}
+
+#[derive(Serialize)]
+pub struct Inferred {
+    pub backend: &'static str,
+    /// A `Float32Array`.
+    #[serde(with = "preserve")]
+    pub output: JsValue,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

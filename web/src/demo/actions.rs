@@ -169,6 +169,8 @@ impl Demo {
         let captures = if twice { CAMERA_ENROLMENT_CAPTURES } else { 1 };
         let session = gallery.open(Attempt { purpose, subject, captures }).await?;
         self.session.set_value(Some(Rc::clone(&session)));
+        // A phone may finish the session, and then there is no capture here to go with its verdict.
+        self.capture.set(None);
         self.screen.begin(session, Some(picture.map_or(Command::Proceed, Command::Picture)));
         Ok(())
     }

@@ -100,5 +100,5 @@ fn facts(capture: &Capture, gpu_refusal: Option<String>) -> impl IntoView + use<
     );
     let fact =
         |(name, value): (String, String)| view! { <div><dt>{name}</dt><dd>{value}</dd></div> };
-    view! { <dl>{facts.into_iter().map(fact).collect_view()}</dl> }
+    view! { <dl class="facts">{facts.into_iter().map(fact).collect_view()}</dl> }
 }

@@ -15,6 +15,7 @@ use leptos::prelude::window;
 use web_sys::Storage;
 
 use super::gallery::{Attempt, CONSENT, Decision, DemoSession, Gallery, transaction_id};
+use crate::http::Server;
 use crate::session::{Answer, Pending, Purpose, Session, Status, Terms};
 
 const STORED_GALLERY: &str = "hoverprint-gallery";
@@ -149,6 +150,7 @@ impl Session for LocalSession {
             captures_left: captures,
             kind: Kind::Photo,
             allow_upload: true,
+            phone_origin: None,
         })))
     }
 
@@ -169,6 +171,10 @@ impl Session for LocalSession {
             };
             Ok(Answer { status, captures_left })
         })
+    }
+
+    fn server(&self) -> Option<&Server> {
+        None
     }
 }
 

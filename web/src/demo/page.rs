@@ -3,18 +3,29 @@
 use hoverprint_capture::Problem;
 use hoverprint_capture::browser::Engine;
 use leptos::prelude::*;
-use qrcodegen::{QrCode, QrCodeEcc};
 
 use super::actions::{Demo, SAMPLES};
 use super::inspector::inspector;
+use crate::address;
 use crate::icon::{self, icon};
+use crate::qr::qr_code;
 use crate::screen::{Phase, file_button, screen_view};
 use crate::session::Purpose;
 use crate::texts::{LANGUAGES, Texts};
 
-pub fn page(engine: Engine, endpoint: String, language: Option<String>) -> impl IntoView {
-    let texts = Texts::new(&language.unwrap_or_default(), Default::default());
-    let demo = Demo::new(engine, endpoint, texts);
+const PLANS: [(&str, &str); 6] = [
+    ("any", "Any fingers"),
+    ("finger", "One finger"),
+    ("right-hand", "Right hand"),
+    ("left-hand", "Left hand"),
+    ("thumbs", "Thumbs"),
+    ("ten", "All ten"),
+];
+
+pub fn page(engine: Engine) -> impl IntoView {
+    // The rest of this page is in English, so the browser's language is not followed.
+    let texts = Texts::new(&address::query("lang").unwrap_or_default(), Default::default());
+    let demo = Demo::new(engine, address::folder(), texts);
     let is_running = move || demo.screen.phase() != Phase::Idle;
     let complaint = |Problem { code, detail }| view! { <p data-code=code>{detail}</p> };
     view! {
@@ -77,6 +88,14 @@ fn task(demo: Demo) -> impl IntoView {
             prop:value=move || demo.name.get()
             on:input:target=move |event| demo.name.set(event.target().value())
         />
+        <select
+            class="hp-button"
+            aria-label="Fingers"
+            hidden=move || demo.screen.phase() != Phase::Idle
+            on:change:target=move |event| demo.screen.plan.set(Some(event.target().value()))
+        >
+            {PLANS.map(|(name, label)| view! { <option value=name>{label}</option> }).collect_view()}
+        </select>
         <datalist id="subjects">{move || known().collect_view()}</datalist>
     }
 }
@@ -163,16 +182,9 @@ fn gallery(demo: Demo) -> impl IntoView {
 /// A phone can open the page, with its camera, only if it is served over HTTPS.
 fn phone_link() -> Option<impl IntoView> {
     let address = location().href().ok().filter(|address| address.starts_with("https:"))?;
-    let code = QrCode::encode_text(&address, QrCodeEcc::Medium).ok()?;
-    let side = code.size();
-    let modules = (0..side * side).map(|index| (index % side, index / side));
-    let dark = modules.filter(|&(x, y)| code.get_module(x, y));
-    let path: Vec<_> = dark.map(|(x, y)| format!("M{x} {y}h1v1h-1z")).collect();
     Some(view! {
         <section class="card phone">
-            <svg viewBox=format!("-4 -4 {0} {0}", side + 8) role="img" aria-label="QR code of this page">
-                <path d=path.concat() />
-            </svg>
+            {qr_code(&address, "QR code of this page".to_owned())}
             <div>
                 <h2>"Try it on a phone"</h2>
                 <p>"Few webcams can resolve ridges. A phone's rear camera can."</p>

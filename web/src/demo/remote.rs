@@ -124,6 +124,10 @@ impl Session for RemoteSession {
     fn submit<'a>(&'a self, template: &'a [u8]) -> Pending<'a, Answer> {
         self.browser.submit(template)
     }
+
+    fn server(&self) -> Option<&Server> {
+        Some(&self.browser)
+    }
 }
 
 impl DemoSession for RemoteSession {

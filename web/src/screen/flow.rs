@@ -1,5 +1,6 @@
 //! One session from start to end: consent, each finger, the server's answer.
 
+use std::convert::Infallible;
 use std::pin::pin;
 use std::rc::Rc;
 
@@ -10,20 +11,19 @@ use gloo_timers::future::TimeoutFuture;
 use hoverprint_capture::Problem;
 use hoverprint_capture::browser::{Capture, Viewfinder};
 use hoverprint_capture::guidance::Wanted;
-use hoverprint_capture::plan::Plan;
+use hoverprint_capture::plan::{self, Plan};
 use hoverprint_matcher::DEFAULT_THRESHOLD;
 use hoverprint_template::Kind;
 use leptos::prelude::*;
 use wasm_bindgen::JsValue;
 
 use super::{Command, Event, Phase, Screen, Stage};
-use crate::session::{Pending, Session, Status, Terms};
+use crate::handoff::laptop::wait_for_phone;
+use crate::http::may_pass;
+use crate::session::{Pending, Purpose, Session, Status, Terms};
 
 /// Time to change fingers after a miss, before the camera spends another try.
 const RETRY_PAUSE_MS: u32 = 1500;
-/// Failures that may pass, so that the same request is worth repeating.
-const PASSING: [&str; 7] =
-    ["network", "bad-answer", "timeout", "busy", "internal", "rate-limited", "storage-full"];
 
 pub async fn run(
     screen: Screen,
@@ -31,23 +31,45 @@ pub async fn run(
     commands: UnboundedReceiver<Command>,
     queued: Option<Command>,
 ) {
-    let mut flow = Flow { screen, commands, queued, viewfinder: None, must_clear: false };
-    let outcome = flow.conduct(&*session).await;
+    let mut flow = Flow { screen, session, commands, queued, viewfinder: None, must_clear: false };
+    let Err(end) = flow.conduct().await;
     drop(flow);
     screen.notice.set(None);
     screen.stage.set(None);
-    match outcome {
-        Ok((status, key)) => {
+    match end {
+        End::Answered(status, purpose) => {
+            let success = status == Status::Done;
+            let key = format!("{}.{}", if success { "done" } else { "failed" }, purpose.code());
             let message = screen.texts.read_untracked().get(&key);
-            screen.enter(Phase::Finished { success: status == Status::Done, message });
+            screen.enter(Phase::Finished { success, message });
             screen.emit(Event::Answered(status));
         }
-        Err(problem) => screen.enter(Phase::Trouble { problem, can_retry: false }),
+        End::Broken(problem) => screen.enter(Phase::Trouble { problem, can_retry: false }),
     }
+}
+
+/// A session can end at any of its steps, since a phone may finish it.
+enum End {
+    Answered(Status, Purpose),
+    Broken(Problem),
+}
+
+impl<Cause: Into<Problem>> From<Cause> for End {
+    fn from(cause: Cause) -> Self {
+        Self::Broken(cause.into())
+    }
+}
+
+/// What the person did about one step.
+enum Response {
+    Shown(Capture),
+    Skipped,
+    WentBack,
 }
 
 struct Flow {
     screen: Screen,
+    session: Rc<dyn Session>,
     commands: UnboundedReceiver<Command>,
     queued: Option<Command>,
     /// Held between captures. `None` while the person works with files.
@@ -57,45 +79,68 @@ struct Flow {
 }
 
 impl Flow {
-    /// Gives the end of the session, and the key of the text for it.
-    async fn conduct(&mut self, session: &dyn Session) -> Result<(Status, String), Problem> {
-        let terms = self.persist(Phase::Loading, || session.terms()).await?;
+    async fn conduct(&mut self) -> Result<Infallible, End> {
+        let session = Rc::clone(&self.session);
+        let mut terms = self.persist(Phase::Loading, || session.terms()).await?;
+        if let Some(name) = self.screen.plan.get_untracked().filter(|_| terms.fingers.is_empty()) {
+            terms.fingers = plan::named(&name)?;
+        }
         self.screen.terms.set(Some(terms.clone()));
         let engine = self.screen.engine();
         // A failure here shows itself again at the first frame.
         wasm_bindgen_futures::spawn_local(async move { engine.warm_up().await.unwrap_or(()) });
         if let Some(consent) = &terms.consent {
-            self.screen.enter(Phase::Consent(consent.clone()));
-            while !matches!(self.command().await, Command::Agree) {}
-            self.queued.get_or_insert(Command::Proceed);
+            self.ask_consent(consent, &terms).await?;
         }
         let mut captures_left = terms.captures_left;
         loop {
             let template =
                 self.collect(&terms, terms.captures.saturating_sub(captures_left)).await?;
             let answer = self.persist(Phase::Working, || session.submit(&template)).await?;
-            if answer.status == Status::Retry {
-                self.screen.emit(Event::Answered(Status::Retry));
+            if answer.status != Status::Retry {
+                return Err(End::Answered(answer.status, terms.purpose));
             }
-            match answer.status {
-                Status::Done => {
-                    return Ok((Status::Done, format!("done.{}", terms.purpose.code())));
-                }
-                Status::Failed => {
-                    return Ok((Status::Failed, format!("failed.{}", terms.purpose.code())));
-                }
-                Status::Retry if answer.captures_left < captures_left => {
-                    self.screen.notice.set(Some("notice.once-more"));
-                }
-                Status::Retry => {
-                    self.screen.notice.set(Some("notice.no-match"));
-                    self.must_clear = false;
-                    if self.viewfinder.is_some() {
-                        TimeoutFuture::new(RETRY_PAUSE_MS).await;
-                    }
+            self.screen.emit(Event::Answered(Status::Retry));
+            if answer.captures_left < captures_left {
+                self.screen.notice.set(Some("notice.once-more"));
+            } else if terms.purpose == Purpose::Enrol {
+                self.screen.notice.set(Some("notice.retake"));
+            } else {
+                self.screen.notice.set(Some("notice.no-match"));
+                self.must_clear = false;
+                if self.viewfinder.is_some() {
+                    TimeoutFuture::new(RETRY_PAUSE_MS).await;
                 }
             }
             captures_left = answer.captures_left;
+        }
+    }
+
+    /// A phone that takes over here asks for the consent itself.
+    async fn ask_consent(&mut self, consent: &str, terms: &Terms) -> Result<(), End> {
+        loop {
+            match self.wait_in(Phase::Consent(consent.to_owned())).await {
+                Command::Agree => break,
+                Command::HandOff => drop(self.hand_off(terms).await?),
+                _ => {}
+            }
+        }
+        self.queued.get_or_insert(Command::Proceed);
+        Ok(())
+    }
+
+    /// Gives what to do next, if the session comes back to this device.
+    async fn hand_off(&mut self, terms: &Terms) -> Result<Command, End> {
+        self.viewfinder = None;
+        let Some(server) = self.session.server() else { return Ok(Command::Proceed) };
+        match wait_for_phone(self.screen, server, terms, &mut self.commands).await {
+            Ok(Some(status)) => Err(End::Answered(status, terms.purpose)),
+            Ok(None) => Ok(Command::Proceed),
+            Err(problem) if may_pass(&problem) => {
+                let problem = Problem::new("network", problem.detail);
+                Ok(self.wait_in(Phase::Trouble { problem, can_retry: true }).await)
+            }
+            Err(problem) => Err(problem.into()),
         }
     }
 
@@ -108,7 +153,7 @@ impl Flow {
         loop {
             self.screen.enter(phase.clone());
             match request().await {
-                Err(problem) if PASSING.contains(&problem.code.as_str()) => {
+                Err(problem) if may_pass(&problem) => {
                     self.viewfinder = None;
                     let problem = Problem::new("network", problem.detail);
                     self.screen.enter(Phase::Trouble { problem, can_retry: true });
@@ -120,24 +165,28 @@ impl Flow {
     }
 
     /// Goes through the session's fingers, and gives them as one encoded template.
-    async fn collect(&mut self, terms: &Terms, captures_done: usize) -> Result<Vec<u8>, Problem> {
+    async fn collect(&mut self, terms: &Terms, captures_done: usize) -> Result<Vec<u8>, End> {
         let mut plan = Plan::new(&terms.fingers, terms.min_fingers);
         while let Some(step) = plan.step() {
             let (done, steps) = plan.progress();
             let (number, count) = (captures_done * steps + done + 1, terms.captures * steps);
-            self.screen.stage.set(Some(Stage { step, number, count, can_skip: plan.can_skip() }));
-            match self.obtain(step.wanted(), terms).await {
-                None => plan.skip(),
-                Some(capture) if self.repeats(&capture, &plan).await? => {
+            let (can_skip, can_retake) = (plan.can_skip(), plan.can_retake());
+            self.screen.stage.set(Some(Stage { step, number, count, can_skip, can_retake }));
+            match self.obtain(step.wanted(), terms).await? {
+                Response::Skipped => plan.skip(),
+                Response::WentBack => plan.retake(),
+                Response::Shown(capture) if self.repeats(&capture, &plan).await? => {
                     self.screen.notice.set(Some("notice.same-finger"));
                 }
-                Some(capture) => {
+                Response::Shown(capture) => {
                     self.screen.notice.set(None);
                     plan.accept(capture.template.clone());
                     self.screen.emit(Event::Captured(capture));
                 }
             }
         }
+        // The alternatives to a step are not offered while its template is being sent.
+        self.screen.stage.set(None);
         Ok(plan.template().expect("a plan cannot be skipped whole").encode()?)
     }
 
@@ -153,8 +202,8 @@ impl Flow {
         Ok(scores[0].score >= DEFAULT_THRESHOLD)
     }
 
-    /// One step's fingers, from the camera or a file. `None` if the person skips it.
-    async fn obtain(&mut self, wanted: Wanted, terms: &Terms) -> Option<Capture> {
+    /// One step's fingers, from the camera or a file.
+    async fn obtain(&mut self, wanted: Wanted, terms: &Terms) -> Result<Response, End> {
         let mut command = match self.queued.take() {
             Some(command) => command,
             None if self.viewfinder.is_some() => Command::Proceed,
@@ -162,22 +211,29 @@ impl Flow {
         };
         loop {
             let result = match command {
-                Command::Skip => return None,
+                Command::Skip => return Ok(Response::Skipped),
+                Command::Retake => return Ok(Response::WentBack),
+                Command::HandOff => {
+                    command = self.hand_off(terms).await?;
+                    continue;
+                }
                 Command::Pause => {
                     command = self.wait_in(Phase::Paused).await;
                     continue;
                 }
                 Command::Picture(source) => self.read(source, wanted, terms.kind).await,
-                Command::Proceed | Command::Agree => match self.watch(wanted).await {
-                    Either::Left(result) => result,
-                    Either::Right(interruption) => {
-                        command = interruption;
-                        continue;
+                Command::Proceed | Command::Agree | Command::Confirm => {
+                    match self.watch(wanted).await {
+                        Either::Left(result) => result,
+                        Either::Right(interruption) => {
+                            command = interruption;
+                            continue;
+                        }
                     }
-                },
+                }
             };
             match result {
-                Ok(capture) => return Some(capture),
+                Ok(capture) => return Ok(Response::Shown(capture)),
                 Err(problem) => {
                     command = self.wait_in(Phase::Trouble { problem, can_retry: true }).await;
                 }

@@ -1,6 +1,7 @@
 //! The capture screen: its state here, what drives it in `flow`, and its looks in `view`. The
 //! demo, the kiosk and `<hoverprint-capture>` all show this one.
 
+mod feedback;
 mod flow;
 mod live;
 mod panel;
@@ -18,6 +19,7 @@ use leptos::html::Video;
 use leptos::prelude::*;
 use wasm_bindgen::JsValue;
 
+use crate::handoff::laptop::Invitation;
 use crate::session::{Session, Status, Terms};
 use crate::texts::Texts;
 pub use view::{file_button, screen_view};
@@ -34,6 +36,7 @@ pub enum Phase {
     Live,
     Paused,
     Working,
+    HandOff(Invitation),
     Trouble { problem: Problem, can_retry: bool },
     Finished { success: bool, message: String },
 }
@@ -48,6 +51,7 @@ impl Phase {
             Self::Live => "live",
             Self::Paused => "paused",
             Self::Working => "working",
+            Self::HandOff(_) => "handoff",
             Self::Trouble { .. } => "trouble",
             Self::Finished { .. } => "finished",
         }
@@ -60,6 +64,10 @@ pub enum Command {
     Proceed,
     Pause,
     Skip,
+    Retake,
+    HandOff,
+    /// The phone shows the same number as this screen.
+    Confirm,
     /// A file or an `ImageBitmap`, in place of the camera.
     Picture(JsValue),
 }
@@ -68,6 +76,8 @@ pub enum Event {
     Progress {
         phase: &'static str,
         instruction: Option<Instruction>,
+        /// How far the networks have loaded, from 0 to 1.
+        loaded: f64,
     },
     Captured(Capture),
     /// The session has answered a capture.
@@ -82,11 +92,17 @@ pub struct Stage {
     pub number: usize,
     pub count: usize,
     pub can_skip: bool,
+    pub can_retake: bool,
 }
 
 #[derive(Clone, Copy)]
 pub struct Screen {
     pub texts: RwSignal<Texts>,
+    /// The name of the plan to follow in a session that names no fingers.
+    pub plan: RwSignal<Option<String>>,
+    /// Whether a capture is acknowledged with a tone and a tap.
+    pub feedback: RwSignal<bool>,
+    loaded_percent: RwSignal<u8>,
     phase: RwSignal<Phase>,
     terms: RwSignal<Option<Terms>>,
     stage: RwSignal<Option<Stage>>,
@@ -105,6 +121,7 @@ struct Shell {
     listener: Rc<dyn Fn(Event)>,
     task: Option<AbortHandle>,
     commands: Option<UnboundedSender<Command>>,
+    can_hand_off: bool,
     viewfinder: Weak<Viewfinder>,
     instructed_ms: f64,
 }
@@ -116,8 +133,11 @@ impl Screen {
         wants_pictures: bool,
         listener: impl Fn(Event) + 'static,
     ) -> Self {
-        Self {
+        let screen = Self {
             texts: RwSignal::new(texts),
+            plan: RwSignal::default(),
+            feedback: RwSignal::default(),
+            loaded_percent: RwSignal::default(),
             phase: RwSignal::new(Phase::Idle),
             terms: RwSignal::default(),
             stage: RwSignal::default(),
@@ -127,20 +147,31 @@ impl Screen {
             controls: RwSignal::default(),
             video: NodeRef::new(),
             shell: StoredValue::new_local(Shell {
-                engine,
+                engine: engine.clone(),
                 wants_pictures,
                 listener: Rc::new(listener),
                 task: None,
                 commands: None,
+                can_hand_off: false,
                 viewfinder: Weak::new(),
                 instructed_ms: 0.0,
             }),
-        }
+        };
+        engine.on_loading(move |share| {
+            let percent = (100.0 * share) as u8;
+            // The networks may still be loading when the screen is removed.
+            if screen.loaded_percent.try_get_untracked().is_some_and(|shown| shown != percent) {
+                screen.loaded_percent.set(percent);
+                screen.report_progress();
+            }
+        });
+        screen
     }
 
     /// Runs a session, in place of any other. `first` spares the person the start button.
     pub fn begin(self, session: Rc<dyn Session>, first: Option<Command>) {
         let (sender, receiver) = unbounded();
+        self.shell.update_value(|shell| shell.can_hand_off = session.server().is_some());
         self.occupy(flow::run(self, session, receiver, first));
         self.shell.update_value(|shell| shell.commands = Some(sender));
     }
@@ -172,6 +203,11 @@ impl Screen {
         self.phase.get()
     }
 
+    /// The size of the camera's last frame.
+    pub fn frame_px(self) -> glam::Vec2 {
+        self.sighting.read_untracked().frame_px
+    }
+
     pub fn enter(self, phase: Phase) {
         if self.phase.with_untracked(|current| *current == phase) {
             return;
@@ -179,7 +215,7 @@ impl Screen {
         self.instruction.set(None);
         self.sighting.update(|sighting| sighting.fingertips.clear());
         self.phase.set(phase.clone());
-        self.emit(Event::Progress { phase: phase.code(), instruction: None });
+        self.report_progress();
         if let Phase::Trouble { problem, .. } = phase {
             self.emit(Event::Failed(problem));
         }
@@ -200,6 +236,10 @@ impl Screen {
         self.shell.with_value(|shell| shell.viewfinder.upgrade())
     }
 
+    fn can_hand_off(self) -> bool {
+        self.shell.with_value(|shell| shell.can_hand_off)
+    }
+
     fn engine(self) -> Engine {
         self.shell.with_value(|shell| shell.engine.clone())
     }
@@ -214,12 +254,22 @@ impl Screen {
         if shown.is_none_or(|shown| shown != instruction && held_ms > INSTRUCTION_HOLD_MS) {
             self.shell.update_value(|shell| shell.instructed_ms = js::now_ms());
             self.instruction.set(Some(instruction));
-            let phase = self.phase.with_untracked(Phase::code);
-            self.emit(Event::Progress { phase, instruction: Some(instruction) });
+            self.report_progress();
         }
     }
 
-    fn emit(self, event: Event) {
+    fn report_progress(self) {
+        self.emit(Event::Progress {
+            phase: self.phase.with_untracked(Phase::code),
+            instruction: self.instruction.get_untracked(),
+            loaded: f64::from(self.loaded_percent.get_untracked()) / 100.0,
+        });
+    }
+
+    pub fn emit(self, event: Event) {
+        if matches!(event, Event::Captured(_)) && self.feedback.get_untracked() {
+            feedback::acknowledge();
+        }
         self.shell.with_value(|shell| Rc::clone(&shell.listener))(event);
     }
 

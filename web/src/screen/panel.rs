@@ -5,25 +5,35 @@ use leptos::prelude::*;
 
 use super::view::alternatives;
 use super::{Command, Phase, Screen};
+use crate::handoff::laptop;
 use crate::icon::{self, icon};
 
 pub fn panel(screen: Screen, idle: ViewFn) -> impl IntoView {
     let frame = NodeRef::<Div>::new();
-    // A pressed button disappears with its phase, and the keyboard's place would go with it.
-    let keep_focus = move || frame.get_untracked().map(|frame| frame.focus());
-    let actions = move |key: &'static str, command: fn() -> Command| {
+    let button = move |key: &'static str, is_main: bool, command: fn() -> Command| {
         let press = move |_| {
-            keep_focus();
+            // A pressed button disappears with its phase, and the keyboard's place would go with it.
+            frame.get_untracked().map(|frame| frame.focus());
             screen.send(command());
         };
+        let part = if is_main { "button primary" } else { "button" };
         view! {
-            <div class="hp-actions">
-                <button type="button" class="hp-button hp-primary" part="button primary" on:click=press>
-                    {screen.text(key)}
-                </button>
-                {alternatives(screen)}
-            </div>
+            <button type="button" class="hp-button" class:hp-primary=is_main part=part on:click=press>
+                {screen.text(key)}
+            </button>
         }
+        .into_any()
+    };
+    let actions = move |key, command: fn() -> Command| {
+        view! { <div class="hp-actions">{button(key, true, command)} {alternatives(screen)}</div> }
+    };
+    let invitation = move |path, key| {
+        view! {
+            {badge(path, "")}
+            <p>{screen.text(key)}</p>
+            {actions("button.start", || Command::Proceed)}
+        }
+        .into_any()
     };
     let content = move || {
         match screen.phase() {
@@ -37,18 +47,9 @@ pub fn panel(screen: Screen, idle: ViewFn) -> impl IntoView {
             {actions("button.agree", || Command::Agree)}
         }
         .into_any(),
-        Phase::Ready => view! {
-            {badge(icon::PRINT, "")}
-            <p>{screen.text("ready")}</p>
-            {actions("button.start", || Command::Proceed)}
-        }
-        .into_any(),
-        Phase::Paused => view! {
-            {badge(icon::PAUSE, "")}
-            <p>{screen.text("paused")}</p>
-            {actions("button.start", || Command::Proceed)}
-        }
-        .into_any(),
+        Phase::Ready => invitation(icon::PRINT, "ready"),
+        Phase::Paused => invitation(icon::PAUSE, "paused"),
+        Phase::HandOff(invitation) => laptop::view(screen, invitation, button),
         Phase::Trouble { problem, can_retry } => view! {
             {badge(icon::ALERT, "hp-warning")}
             <p data-code=problem.code.clone()>{screen.texts.read().remedy(&problem)}</p>

@@ -7,12 +7,13 @@ use web_sys::File;
 
 use super::live::{camera_controls, overlay};
 use super::panel::panel;
-use super::{Command, Phase, Screen};
+use super::{Command, Phase, Screen, Stage};
 use crate::icon::{self, icon};
 
 /// `idle` fills the window while no session runs.
 pub fn screen_view(screen: Screen, idle: ViewFn) -> impl IntoView {
     let is_live = Memo::new(move |_| screen.phase() == Phase::Live);
+    let is_attended = Memo::new(move |_| screen.sighting.read().has_hand());
     let notice = move || screen.notice.get().map(|key| view! { <p>{screen.text(key)}</p> });
     view! {
         <div
@@ -20,6 +21,7 @@ pub fn screen_view(screen: Screen, idle: ViewFn) -> impl IntoView {
             part="screen"
             lang=move || screen.texts.read().language
             dir=screen.text("direction")
+            class:hp-attended=move || is_attended.get()
             data-phase=move || screen.phase.read().code()
         >
             {move || heading(screen)}
@@ -33,6 +35,7 @@ pub fn screen_view(screen: Screen, idle: ViewFn) -> impl IntoView {
                     {move || is_live.get().then(|| instruction(screen))}
                 </p>
                 {panel(screen, idle)}
+                {loading_bar(screen)}
             </div>
             {move || is_live.get().then(|| view! {
                 <div class="hp-controls" part="controls">
@@ -47,7 +50,19 @@ pub fn screen_view(screen: Screen, idle: ViewFn) -> impl IntoView {
 
 fn instruction(screen: Screen) -> String {
     let texts = screen.texts.read();
-    screen.instruction.get().map_or_else(|| texts.get("starting"), |i| texts.instruction(i.code()))
+    match screen.instruction.get() {
+        Some(instruction) => texts.instruction(instruction.code()),
+        None if screen.loaded_percent.get() < 100 => texts.get("loading"),
+        None => texts.get("starting"),
+    }
+}
+
+fn loading_bar(screen: Screen) -> impl IntoView {
+    let percent = move || screen.loaded_percent.get();
+    let is_hidden = move || !(1..100).contains(&percent());
+    view! {
+        <progress class="hp-loading" part="loading" max="100" value=percent hidden=is_hidden aria-label=screen.text("loading") />
+    }
 }
 
 fn heading(screen: Screen) -> Option<impl IntoView> {
@@ -79,20 +94,28 @@ fn heading(screen: Screen) -> Option<impl IntoView> {
 
 /// What the session allows in place of showing this finger to the camera.
 pub fn alternatives(screen: Screen) -> impl IntoView {
-    move || {
-        let stage = screen.stage.get()?;
-        let upload = screen.terms.get()?.allow_upload.then(|| {
-            let send = move |file: File| screen.send(Command::Picture(file.into()));
-            file_button(Signal::derive(screen.text("button.upload")), send)
-        });
-        let skip_key =
-            if matches!(stage.step, Step::Hand(_)) { "button.split" } else { "button.skip" };
-        let skip = stage.can_skip.then(|| view! {
-            <button type="button" class="hp-button" part="button" on:click=move |_| screen.send(Command::Skip)>
-                {screen.text(skip_key)}
+    let button = move |key, command: fn() -> Command| {
+        view! {
+            <button type="button" class="hp-button" part="button" on:click=move |_| screen.send(command())>
+                {screen.text(key)}
             </button>
+        }
+    };
+    move || {
+        let (terms, stage) = (screen.terms.get()?, screen.stage.get());
+        let for_step = stage.map(|Stage { step, can_skip, can_retake, .. }| {
+            let upload = terms.allow_upload.then(|| {
+                let send = move |file: File| screen.send(Command::Picture(file.into()));
+                file_button(Signal::derive(screen.text("button.upload")), send)
+            });
+            let skip = if matches!(step, Step::Hand(_)) { "button.split" } else { "button.skip" };
+            let skip = can_skip.then(|| button(skip, || Command::Skip));
+            (upload, skip, can_retake.then(|| button("button.retake", || Command::Retake)))
         });
-        Some((upload, skip))
+        let is_consenting = matches!(*screen.phase.read_untracked(), Phase::Consent(_));
+        let phone = (screen.can_hand_off() && (stage.is_some() || is_consenting))
+            .then(|| button("button.phone", || Command::HandOff).attr("data-handoff", ""));
+        Some((phone, for_step))
     }
 }
 

@@ -3,19 +3,17 @@
 use std::cell::Cell;
 
 use futures::channel::oneshot;
-use js_sys::{Array, Promise};
+use js_sys::Array;
 use serde_json::{Map, json};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::{HtmlVideoElement, ImageBitmap, MediaStream, MediaStreamTrack};
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{HtmlVideoElement, MediaStream, MediaStreamTrack};
 
 use super::camera_error;
 use crate::lens::{self, Lens};
 use crate::{Problem, js};
 
 const REMEMBERED_LENS: &str = "hoverprint-camera";
-/// A video that is scrolled out of view may present no frames, though it still has them.
-const FRAME_WAIT_MS: u32 = 100;
 
 /// What the camera can do, and how it is set.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -114,17 +112,6 @@ impl Camera {
 
     pub fn has_ended(&self) -> bool {
         self.feed.track.ready_state() == web_sys::MediaStreamTrackState::Ended
-    }
-
-    /// The next video frame at full resolution, or `None` while there is none. `takePhoto` would
-    /// give more pixels, but it rejects on many devices and races with `applyConstraints`.
-    pub async fn frame(&self) -> Option<ImageBitmap> {
-        let presented = Promise::new(&mut |resolve, _| {
-            js::call(&self.video, "requestVideoFrameCallback", &[&resolve]).ok();
-        });
-        js::within(FRAME_WAIT_MS, JsFuture::from(presented)).await;
-        let frame = js::create_image_bitmap(&self.video, &JsValue::UNDEFINED).await;
-        frame.ok().map(JsCast::unchecked_into)
     }
 
     /// All at once, because on iOS a change of zoom alone puts the torch out.

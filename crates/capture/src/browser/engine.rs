@@ -16,8 +16,12 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Blob, ImageBitmap, Url, Worker};
 
 use crate::guidance::Sighting;
+use crate::parameters::{FORCED_GPU_PATIENCE_MS, WORKER_PATIENCE_MS};
 use crate::protocol::{BackendChoice, Drawing, Extraction, Request, Similarity, Started};
 use crate::{Problem, js};
+
+/// The part of loading that is the download. The rest prepares the networks.
+const DOWNLOAD_SHARE: f64 = 0.95;
 
 /// Starts the worker when it is first needed, and again after it has crashed. Dropping the last
 /// clone ends the worker.
@@ -29,7 +33,10 @@ struct State {
     backend: BackendChoice,
     link: Mutex<Option<Link>>,
     started: RefCell<Option<Started>>,
+    report: RefCell<Report>,
 }
+
+type Report = Rc<dyn Fn(f64)>;
 
 impl Engine {
     /// `assets` is the absolute URL of the folder that holds `worker.js`, with its final slash.
@@ -39,7 +46,13 @@ impl Engine {
             backend,
             link: Mutex::default(),
             started: RefCell::default(),
+            report: RefCell::new(Rc::new(drop)),
         }))
+    }
+
+    /// `report` hears how far the networks have loaded, from 0 to 1.
+    pub fn on_loading(&self, report: impl Fn(f64) + 'static) {
+        self.0.report.replace(Rc::new(report));
     }
 
     /// Loads the networks now, so that the first frame does not wait for them.
@@ -80,7 +93,8 @@ impl Engine {
         kind: Kind,
         impression: u32,
     ) -> Result<ImageBitmap, Problem> {
-        let drawing: Drawing = self.ask(Request::Simulate { person, kind, impression }).await?;
+        let request = Request::Simulate { person, kind, impression, hand: false };
+        let drawing: Drawing = self.ask(request).await?;
         let bitmap = js::create_image_bitmap(&drawing.pixels, &JsValue::UNDEFINED).await;
         Ok(bitmap.map_err(js::problem("worker-failed"))?.unchecked_into())
     }
@@ -94,12 +108,19 @@ impl Engine {
 
     async fn connect(&self, slot: &mut Option<Link>) -> Result<(), Problem> {
         if slot.is_none() {
-            let State { assets, backend, started, .. } = &*self.0;
-            let mut link = Link::open(assets).map_err(js::problem("load-failed"))?;
+            let State { assets, backend, started, report, .. } = &*self.0;
+            let report = Rc::clone(&report.borrow());
+            let patience_ms = match backend {
+                BackendChoice::Webgpu => FORCED_GPU_PATIENCE_MS,
+                _ => WORKER_PATIENCE_MS,
+            };
+            let link = Link::open(assets, patience_ms, Rc::clone(&report));
+            let mut link = link.map_err(js::problem("load-failed"))?;
             let start = Request::Start { assets: assets.clone(), backend: *backend };
             let answer = link.ask(&start).await;
             started.replace(Some(answer.map_err(|e| Problem::new("load-failed", e.detail))??));
             *slot = Some(link);
+            report(1.0);
         }
         Ok(())
     }
@@ -111,11 +132,13 @@ struct Link {
     replies: UnboundedReceiver<JsValue>,
     /// More than one when a caller gave up waiting. Its reply must not reach the next caller.
     replies_due: usize,
+    patience_ms: u32,
+    report: Report,
     _listeners: [EventListener; 2],
 }
 
 impl Link {
-    fn open(assets: &str) -> Result<Self, JsValue> {
+    fn open(assets: &str, patience_ms: u32, report: Report) -> Result<Self, JsValue> {
         let script = format!("{assets}worker.js");
         let options = js::dictionary(json!({ "type": "module" }));
         let origin = js::get(&js_sys::global(), &["origin"]).as_string();
@@ -136,7 +159,7 @@ impl Link {
                 sender.unbounded_send(js::get(event, &["data"])).ok();
             })
         });
-        Ok(Self { worker, replies, replies_due: 0, _listeners })
+        Ok(Self { worker, replies, replies_due: 0, patience_ms, report, _listeners })
     }
 
     /// The outer error means that the worker is beyond use.
@@ -158,10 +181,15 @@ impl Link {
         sent.map_err(js::problem("worker-failed"))?;
         self.replies_due += 1;
         loop {
-            let reply = self.replies.next().await.unwrap_or_default();
+            let reply = js::within(self.patience_ms, self.replies.next()).await;
+            let reply = reply.flatten().unwrap_or_default();
+            if let Some(downloaded) = reply.as_f64() {
+                (self.report)(DOWNLOAD_SHARE * downloaded);
+                continue;
+            }
             self.replies_due -= 1;
             if !reply.is_object() {
-                return Err(crashed(reply.as_string().unwrap_or("the worker did not run".into())));
+                return Err(crashed(reply.as_string().unwrap_or("the worker has stopped".into())));
             }
             if self.replies_due == 0 {
                 return serde_wasm_bindgen::from_value(reply).map_err(|e| crashed(e.to_string()));

@@ -3,6 +3,7 @@
 mod camera;
 mod camera_error;
 mod engine;
+mod frames;
 mod viewfinder;
 
 pub use camera::{Camera, Controls, Zoom};

@@ -8,11 +8,12 @@ use gloo_timers::future::TimeoutFuture;
 use hoverprint_template::{FingerPosition, Kind, Template};
 use web_sys::{Document, HtmlVideoElement, ImageBitmap};
 
+use super::frames::Frames;
 use super::{Camera, Controls, Engine};
 use crate::Problem;
 use crate::burst::Burst;
 use crate::guidance::{Guide, Instruction, Sighting, Wanted};
-use crate::js::now_ms;
+use crate::js::{self, now_ms};
 use crate::parameters::{CAPTURE_TIMEOUT_MS, OUT_OF_FOCUS_ZOOM};
 use crate::protocol::Extraction;
 
@@ -53,6 +54,9 @@ impl Capture {
 /// Holds the camera from the first frame asked of it until it is dropped.
 pub struct Viewfinder {
     video: HtmlVideoElement,
+    frames: Frames,
+    /// The video plays something of the page's own, so no camera is opened.
+    is_borrowed: bool,
     engine: Engine,
     document: Document,
     camera: Rc<RefCell<Option<Rc<Camera>>>>,
@@ -72,7 +76,31 @@ impl Viewfinder {
             stale.take();
         });
         let (opened_ms, zoomed, show) = (Cell::new(0.0), Cell::new(false), Box::new(show));
-        Self { video, engine, document, camera, opened_ms, zoomed, show, _visibility }
+        Self {
+            frames: Frames::new(&video),
+            is_borrowed: false,
+            video,
+            engine,
+            document,
+            camera,
+            opened_ms,
+            zoomed,
+            show,
+            _visibility,
+        }
+    }
+
+    /// Watches the stream or the file that the video already has, if it has one.
+    pub fn borrowing(self) -> Self {
+        let has = |source| js::get(&self.video, &[source]).is_truthy();
+        Self { is_borrowed: ["srcObject", "src", "currentSrc"].into_iter().any(has), ..self }
+    }
+
+    /// Opens the camera while the networks load.
+    pub async fn open(&self) -> Result<(), Problem> {
+        let ((frame, _), ()) = futures::try_join!(self.frame(), self.engine.warm_up())?;
+        frame.close();
+        Ok(())
     }
 
     pub fn camera(&self) -> Option<Rc<Camera>> {
@@ -87,8 +115,7 @@ impl Viewfinder {
     /// Guides until a good frame is taken or time runs out.
     pub async fn capture(&self, wanted: Wanted, pictures: bool) -> Result<Capture, Problem> {
         let (mut guide, mut burst) = (Guide::new(wanted), Burst::default());
-        let ((first_frame, _), ()) = futures::try_join!(self.frame(), self.engine.warm_up())?;
-        first_frame.close();
+        self.open().await?;
         let started_ms = now_ms();
         loop {
             let (frame, controls) = self.frame().await?;
@@ -116,26 +143,21 @@ impl Viewfinder {
         }
     }
 
-    /// Waits, for as long as it takes, until a finger is in view.
-    pub async fn wait_for_finger(&self) -> Result<(), Problem> {
-        while !self.sees_finger(Instruction::ShowFinger).await? {}
-        Ok(())
-    }
-
     /// Waits until the hand has left, so that the next capture is of another presentation.
     pub async fn wait_until_empty(&self) -> Result<(), Problem> {
         let mut empty_frames = 0;
         while empty_frames < EMPTY_FRAMES {
-            let in_view = self.sees_finger(Instruction::TakeAway).await?;
+            let in_view = self.sees_hand(Instruction::TakeAway).await?;
             empty_frames = if in_view { 0 } else { empty_frames + 1 };
         }
         Ok(())
     }
 
-    async fn sees_finger(&self, instruction: Instruction) -> Result<bool, Problem> {
+    /// Looks at one frame, and shows it with the instruction.
+    pub async fn sees_hand(&self, instruction: Instruction) -> Result<bool, Problem> {
         let (frame, controls) = self.frame().await?;
         let sighting = self.engine.look(frame).await?;
-        let in_view = !sighting.fingertips.is_empty();
+        let in_view = sighting.has_hand();
         (self.show)(Glimpse { instruction, sighting, controls });
         Ok(in_view)
     }
@@ -171,9 +193,10 @@ impl Viewfinder {
             if self.document.hidden() {
                 TimeoutFuture::new(HIDDEN_POLL_MS).await;
                 waiting_since_ms = now_ms();
-            } else if let Some(camera) = self.camera() {
-                if let Some(frame) = camera.frame().await {
-                    return Ok((frame, camera.controls()));
+            } else if self.is_borrowed || self.camera().is_some() {
+                if let Some(frame) = self.frames.next().await {
+                    let controls = self.camera().map(|camera| camera.controls());
+                    return Ok((frame, controls.unwrap_or_default()));
                 }
             } else {
                 let camera = Camera::open(&self.video).await?;

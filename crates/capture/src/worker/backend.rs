@@ -3,42 +3,15 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use futures::future::try_join_all;
-use gloo_net::http::Request;
-use hoverprint_extract::{CpuInference, Inference, InferenceError, Network, check_known_answers};
+use hoverprint_extract::{CpuInference, Inference, InferenceError, Network};
+use hoverprint_template::DescriptorSpace;
 
+use super::Models;
 use super::gpu::{self, Adapter, GpuInference};
 use crate::Problem;
 use crate::js::now_ms;
 use crate::parameters::{FORCED_GPU_PATIENCE_MS, GPU_PATIENCE_MS};
 use crate::protocol::BackendChoice;
-
-/// The ONNX file of each network.
-pub struct Models(Vec<(Network, Vec<u8>)>);
-
-impl Models {
-    pub async fn fetch(assets: &str) -> Result<Self, Problem> {
-        let download = async |network: Network| {
-            let url = format!("{assets}models/{}.onnx", network.name());
-            let failed = |cause: String| Problem::new("load-failed", format!("{url}: {cause}"));
-            let response = Request::get(&url).send().await.map_err(|e| failed(e.to_string()))?;
-            if !response.ok() {
-                return Err(failed(format!("status {}", response.status())));
-            }
-            Ok((network, response.binary().await.map_err(|e| failed(e.to_string()))?))
-        };
-        try_join_all(Network::ALL.map(download)).await.map(Self)
-    }
-
-    pub fn file(&self, network: Network) -> &[u8] {
-        &self.0.iter().find(|(name, _)| *name == network).expect("all are fetched").1
-    }
-
-    pub fn on_cpu(&self) -> Result<CpuInference, Problem> {
-        CpuInference::load(|network| self.file(network).to_vec())
-            .map_err(|InferenceError(cause)| Problem::new("load-failed", cause))
-    }
-}
 
 /// The GPU while it works, and the CPU from its first failure on.
 pub struct Backend {
@@ -51,8 +24,9 @@ impl Backend {
     pub async fn start(
         assets: &str,
         choice: BackendChoice,
+        report: impl Fn(f64),
     ) -> Result<(Self, Option<String>), Problem> {
-        let models = Models::fetch(assets).await?;
+        let models = Models::fetch(assets, report).await?;
         let cpu = models.on_cpu()?;
         let (gpu, refusal) = match trusted_gpu(assets, &models, &cpu, choice).await {
             Ok(gpu) => (Some(Rc::new(gpu)), None),
@@ -67,6 +41,10 @@ impl Backend {
 }
 
 impl Inference for Backend {
+    fn space(&self) -> DescriptorSpace {
+        self.cpu.space()
+    }
+
     async fn run(&self, network: Network, input: Vec<f32>) -> Result<Vec<f32>, InferenceError> {
         let gpu = self.gpu.borrow().clone();
         if let Some(gpu) = gpu {
@@ -98,19 +76,19 @@ async fn trusted_gpu(
     let patience_ms = if forced { FORCED_GPU_PATIENCE_MS } else { GPU_PATIENCE_MS };
     let gpu = GpuInference::load(assets, models, patience_ms).await?;
     // Some Adreno GPUs are right on their first inference only. That one also compiles shaders.
-    check_known_answers(&gpu).await?;
-    let gpu_ms = timed_check(&gpu).await?;
+    models.check(&gpu).await?;
+    let gpu_ms = timed_check(models, &gpu).await?;
     if !forced {
-        check_known_answers(cpu).await?;
-        if timed_check(cpu).await? <= gpu_ms {
+        models.check(cpu).await?;
+        if timed_check(models, cpu).await? <= gpu_ms {
             return refuse("the CPU is faster");
         }
     }
     Ok(gpu)
 }
 
-async fn timed_check(inference: &impl Inference) -> Result<f64, InferenceError> {
+async fn timed_check(models: &Models, inference: &impl Inference) -> Result<f64, InferenceError> {
     let started_ms = now_ms();
-    check_known_answers(inference).await?;
+    models.check(inference).await?;
     Ok(now_ms() - started_ms)
 }

@@ -2,25 +2,27 @@
 
 mod backend;
 pub mod gpu;
+mod models;
 mod pixels;
 mod recorder;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use hoverprint_extract::{ExtractError, Options, extract, find_fingertips};
-use hoverprint_simulate::Person;
+use hoverprint_extract::{ExtractError, Inference, Network, Options, extract, find_fingertips};
+use hoverprint_simulate::{Hand, Person};
 use hoverprint_template::{FingerPosition, Kind, Template};
 use image::buffer::ConvertBuffer;
+use js_sys::Float32Array;
 use serde::Serialize;
 use serde_bytes::ByteBuf;
 use wasm_bindgen::prelude::*;
 
-use crate::Problem;
 use crate::guidance::{Outline, Sighting};
-use crate::protocol::{Drawing, Extraction, Request, Similarity, Started};
+use crate::protocol::{Drawing, Extraction, Inferred, Request, Similarity, Started};
+use crate::{Problem, js};
 use backend::Backend;
-pub use backend::Models;
+pub use models::Models;
 use recorder::Recorder;
 
 thread_local! {
@@ -31,7 +33,9 @@ thread_local! {
 pub async fn answer(request: JsValue) -> Result<JsValue, JsValue> {
     match serde_wasm_bindgen::from_value(request)? {
         Request::Start { assets, backend } => {
-            reply(Backend::start(&assets, backend).await.map(|(backend, gpu_refusal)| {
+            let report =
+                |share: f64| drop(js::call(&js_sys::global(), "postMessage", &[&share.into()]));
+            reply(Backend::start(&assets, backend, report).await.map(|(backend, gpu_refusal)| {
                 BACKEND.set(Some(Rc::new(backend)));
                 Started { gpu_refusal }
             }))
@@ -41,7 +45,10 @@ pub async fn answer(request: JsValue) -> Result<JsValue, JsValue> {
             reply(extraction(source, kind, pictures).await)
         }
         Request::Compare { probe, references } => reply(compare(&probe, &references)),
-        Request::Simulate { person, kind, impression } => reply(simulate(person, kind, impression)),
+        Request::Simulate { person, kind, impression, hand } => {
+            reply(simulate(person, kind, impression, hand))
+        }
+        Request::Infer { network, input } => reply(infer(network, input).await),
     }
 }
 
@@ -103,9 +110,18 @@ fn compare(probe: &[u8], references: &[ByteBuf]) -> Result<Vec<Similarity>, Prob
     references.iter().map(|bytes| bytes.as_slice()).map(similarity).collect()
 }
 
-fn simulate(person: u32, kind: Kind, impression: u32) -> Result<Drawing, Problem> {
+async fn infer(network: usize, input: JsValue) -> Result<Inferred, Problem> {
+    let (backend, input) = (backend()?, Float32Array::new(&input).to_vec());
+    let output = backend.run(Network::ALL[network], input).await.map_err(ExtractError::from)?;
+    Ok(Inferred { output: Float32Array::from(output.as_slice()).into(), backend: backend.name() })
+}
+
+fn simulate(person: u32, kind: Kind, impression: u32, hand: bool) -> Result<Drawing, Problem> {
     let (person, finger) = (Person::new(person.into()), FingerPosition::RightIndex);
     match kind {
+        Kind::Photo if hand => {
+            pixels::drawing("hand", &person.hand_photo(Hand::Right, impression.into()))
+        }
         Kind::Photo => pixels::drawing("photo", &person.photo(finger, impression.into())),
         Kind::Contact => {
             pixels::drawing("print", &person.scan(finger, impression.into()).convert())

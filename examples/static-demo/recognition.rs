@@ -1,0 +1,32 @@
+//! A `wasm-pack test` of the static demo's files, in a real browser. README.md, beside this file,
+//! says how to run a copy of it.
+
+use hoverprint_capture::browser::Engine;
+use hoverprint_capture::js;
+use hoverprint_capture::protocol::BackendChoice;
+use hoverprint_matcher::DEFAULT_THRESHOLD;
+use hoverprint_template::Kind;
+use wasm_bindgen_test::{wasm_bindgen_test, wasm_bindgen_test_configure};
+
+wasm_bindgen_test_configure!(run_in_browser);
+
+/// Where the demo's files lie within the crate, which is all that the test runner serves.
+const DEMO: &str = "/target/dist/";
+
+async fn template(engine: &Engine, person: u32, kind: Kind) -> Vec<u8> {
+    let picture = engine.simulate(person, kind, 1).await.unwrap();
+    engine.extract(picture.into(), Some(kind), false).await.unwrap().template.into_vec()
+}
+
+#[wasm_bindgen_test]
+async fn a_photo_matches_its_own_scanner_print_and_not_a_strangers() {
+    let origin = js::get(&js_sys::global(), &["origin"]).as_string().unwrap();
+    let engine = Engine::new(origin + DEMO, BackendChoice::Cpu);
+    let photo = template(&engine, 1, Kind::Photo).await;
+    let own = template(&engine, 1, Kind::Contact).await;
+    let strangers = template(&engine, 2, Kind::Contact).await;
+
+    let results = engine.compare(photo, vec![own, strangers]).await.unwrap();
+    assert!(results[0].score >= DEFAULT_THRESHOLD, "its own: {}", results[0].score);
+    assert!(results[1].score < DEFAULT_THRESHOLD, "a stranger's: {}", results[1].score);
+}
