@@ -7,13 +7,14 @@ use hoverprint_extract::Options;
 use hoverprint_matcher::DEFAULT_THRESHOLD;
 use serde_json::json;
 
+use crate::latent;
 use crate::output::{self, Outcome};
 use crate::reader::ReadArguments;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example: hoverprint compare photo.jpg enrolled.wsq && echo same finger")]
 pub struct Arguments {
-    /// The probe: an image, a record or a template
+    /// The probe: an image, a record or a template. With `--kind latent` it is the latent
     #[arg(value_name = "A")]
     probe: PathBuf,
     /// The reference, likewise
@@ -39,17 +40,17 @@ fn parse_threshold(text: &str) -> anyhow::Result<f32> {
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
+    if arguments.read.is_latent() || latent::holds_latent_template(&arguments.probe) {
+        let Arguments { probe, reference, read, json, .. } = arguments;
+        return latent::search::compare(probe, reference, read, *json);
+    }
     let reader = arguments.read.reader()?;
     let options = Options { quality_gate: !arguments.no_quality_gate, ..arguments.read.options() };
     let read = |path: &Path| {
         reader.template(path, &options, &mut ()).with_context(|| path.display().to_string())
     };
-    let (probe, reference) =
-        match rayon::join(|| read(&arguments.probe), || read(&arguments.reference)) {
-            // Bad input outranks a refusal.
-            (Err(a), Err(b)) => return Err(std::cmp::max_by_key(b, a, Outcome::of_error)),
-            (probe, reference) => (probe?, reference?),
-        };
+    let (probe, reference) = rayon::join(|| read(&arguments.probe), || read(&arguments.reference));
+    let (probe, reference) = output::both(probe, reference)?;
     let comparison = hoverprint_matcher::compare(&probe, &reference);
     let (score, threshold) = (comparison.score, arguments.threshold);
     let is_match = score >= threshold;

@@ -4,12 +4,14 @@ use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use anyhow::bail;
+use anyhow::{bail, ensure};
 use hoverprint_extract::{ExtractError, Options, Trace};
-use hoverprint_template::{Finger, FingerPosition, Kind, Template};
+use hoverprint_register::Against;
+use hoverprint_template::{Finger, FingerPosition};
 use image::RgbImage;
 use serde::Serialize;
 
+use crate::latent::{LatentArguments, LatentFiles};
 use crate::output::{self, Outcome};
 use crate::parallel::map_images;
 use crate::reader::{ReadArguments, Reader};
@@ -29,6 +31,9 @@ pub struct Arguments {
     /// Keep fingers that are too poor to match reliably
     #[arg(long)]
     no_quality_gate: bool,
+    /// For one latent: an image of its size that is white on the region of interest
+    #[arg(long, value_name = "IMAGE")]
+    mask: Option<PathBuf>,
     /// Print a line of JSON for each image
     #[arg(long)]
     json: bool,
@@ -40,7 +45,7 @@ pub struct Arguments {
 struct Line {
     path: String,
     template: Option<String>,
-    kind: Option<Kind>,
+    kind: Option<String>,
     fingers: Vec<FingerLine>,
     refused: Option<&'static str>,
     message: Option<String>,
@@ -48,16 +53,30 @@ struct Line {
     outcome: Outcome,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 struct FingerLine {
     quality: u8,
     position: FingerPosition,
     minutiae: usize,
 }
 
+/// A template that was written.
+struct Made {
+    path: PathBuf,
+    kind: String,
+    fingers: Vec<FingerLine>,
+}
+
 pub fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
     require_distinct_stems(&arguments.images)?;
-    let reader = arguments.read.reader()?;
+    let is_latent = arguments.read.is_latent();
+    ensure!(
+        arguments.mask.is_none() || is_latent && arguments.images.len() == 1,
+        "--mask needs --kind latent, and one image"
+    );
+    ensure!(!is_latent || arguments.stages.is_none(), "a latent has no --stages");
+    let reader = arguments.read.reader_with_latents()?;
+    let extract = if is_latent { extract_latent } else { extract };
     let lines = map_images(
         &arguments.images,
         &output::progress("Extracting", arguments.images.len()),
@@ -105,11 +124,7 @@ fn named_after(image: &Path, folder: &Path, ending: &str) -> PathBuf {
     folder.join([stem(image), OsStr::new(ending)].join(OsStr::new("")))
 }
 
-fn extract(
-    reader: &Reader,
-    image: &Path,
-    arguments: &Arguments,
-) -> anyhow::Result<(Template, PathBuf)> {
+fn extract(reader: &Reader, image: &Path, arguments: &Arguments) -> anyhow::Result<Made> {
     let options = Options { quality_gate: !arguments.no_quality_gate, ..arguments.read.options() };
     let mut stages = StagePictures { wanted: arguments.stages.is_some(), pictures: Vec::new() };
     let template = reader.template(image, &options, &mut stages);
@@ -121,23 +136,34 @@ fn extract(
     }
     let (template, path) = (template?, named_after(image, &arguments.output, ".hpt"));
     output::write(&path, template.encode()?)?;
-    Ok((template, path))
+    let describe = |finger: &Finger| FingerLine {
+        quality: finger.quality,
+        position: finger.position,
+        minutiae: finger.minutiae.len(),
+    };
+    let fingers = template.fingers.iter().map(describe).collect();
+    Ok(Made { path, kind: output::name(template.kind), fingers })
+}
+
+fn extract_latent(reader: &Reader, image: &Path, arguments: &Arguments) -> anyhow::Result<Made> {
+    let mark = LatentArguments { mask: arguments.mask.clone(), ..LatentArguments::default() };
+    let ppi = arguments.read.options().ppi;
+    let probe = LatentFiles(reader).probe(image, ppi, &mark, Against::ImagesAndTemplates)?;
+    let (template, path) = (probe.template(), named_after(image, &arguments.output, ".hpt"));
+    output::write(&path, template.encode())?;
+    let finger =
+        FingerLine { quality: template.quality(), position: FingerPosition::Unknown, minutiae: 0 };
+    Ok(Made { path, kind: "latent".into(), fingers: vec![finger] })
 }
 
 impl Line {
-    fn new(image: &Path, result: anyhow::Result<(Template, PathBuf)>) -> Self {
+    fn new(image: &Path, result: anyhow::Result<Made>) -> Self {
         let (made, error) = (result.as_ref().ok(), result.as_ref().err());
-        let fingers = made.iter().flat_map(|(template, _)| &template.fingers);
-        let describe = |finger: &Finger| FingerLine {
-            quality: finger.quality,
-            position: finger.position,
-            minutiae: finger.minutiae.len(),
-        };
         Self {
             path: image.display().to_string(),
-            template: made.map(|(_, path)| path.display().to_string()),
-            kind: made.map(|(template, _)| template.kind),
-            fingers: fingers.map(describe).collect(),
+            template: made.map(|made| made.path.display().to_string()),
+            kind: made.map(|made| made.kind.clone()),
+            fingers: made.map_or(Vec::new(), |made| made.fingers.clone()),
             refused: error.map(|error| error.downcast_ref().map_or("bad-file", ExtractError::code)),
             message: error.map(|error| format!("{error:#}")),
             outcome: error.map_or(Outcome::Done, Outcome::of_error),

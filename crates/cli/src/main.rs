@@ -6,6 +6,7 @@ mod evaluate;
 mod extract;
 #[cfg(feature = "serve")]
 mod import;
+mod latent;
 mod names;
 mod output;
 mod parallel;
@@ -44,6 +45,10 @@ enum Command {
     Extract(extract::Arguments),
     /// Score two images or templates against each other
     Compare(compare::Arguments),
+    /// Lay a latent or a part of a print on a full one
+    Register(latent::register::Arguments),
+    /// List the prints that a latent most resembles, for a person to examine
+    Search(latent::search::Arguments),
     /// Measure error rates on a labelled set
     Evaluate(evaluate::Arguments),
     /// Write a print or its minutiae in another system's format
@@ -76,6 +81,8 @@ fn run(command: Command) -> anyhow::Result<Outcome> {
     match command {
         Command::Extract(arguments) => return extract::run(&arguments),
         Command::Compare(arguments) => return compare::run(&arguments),
+        Command::Register(arguments) => return latent::register::run(&arguments),
+        Command::Search(arguments) => return latent::search::run(&arguments),
         Command::Evaluate(arguments) => evaluate::run(&arguments)?,
         Command::Convert(arguments) => convert::run(&arguments)?,
         Command::Simulate(arguments) => simulate::run(arguments)?,

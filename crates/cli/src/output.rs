@@ -26,6 +26,14 @@ impl Outcome {
     }
 }
 
+/// Of two errors, bad input outranks a refusal.
+pub fn both<A, B>(first: anyhow::Result<A>, second: anyhow::Result<B>) -> anyhow::Result<(A, B)> {
+    match (first, second) {
+        (Err(a), Err(b)) => Err(std::cmp::max_by_key(b, a, Outcome::of_error)),
+        (first, second) => Ok((first?, second?)),
+    }
+}
+
 /// Unlike `println!`, this does not panic when a reader such as `head` has had enough.
 pub fn print(line: impl Display) -> io::Result<()> {
     match writeln!(io::stdout(), "{line}") {

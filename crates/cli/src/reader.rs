@@ -8,6 +8,7 @@ use clap::ValueEnum;
 use hoverprint_extract::parameters::PPI_RANGE;
 use hoverprint_extract::{CpuInference, ExtractError, Inference, Network, Options, Picture, Trace};
 use hoverprint_formats::{FormatError, Print, Record, wsq};
+use hoverprint_register::LatentTemplate;
 use hoverprint_template::{Kind, Template, TemplateError};
 
 /// An uncompressed 50 MP photo of 16 bits a channel has 300 MB.
@@ -33,7 +34,7 @@ pub enum ImageKind {
     Photo,
     /// A scanner's print, or an inked one
     Contact,
-    /// A mark lifted from a surface; not supported, and refused
+    /// A mark lifted from a surface, or a small part of a print. It never gives a match
     Latent,
 }
 
@@ -59,12 +60,23 @@ pub fn parse_ppi(text: &str) -> anyhow::Result<f32> {
 }
 
 impl ReadArguments {
+    pub fn is_latent(&self) -> bool {
+        matches!(self.kind, Some(ImageKind::Latent))
+    }
+
+    /// For the images that are no latents.
     pub fn options(&self) -> Options {
-        Options { kind: self.kind.map(Kind::from), ppi: self.ppi, ..Options::default() }
+        let kind = self.kind.filter(|_| !self.is_latent()).map(Kind::from);
+        Options { kind, ppi: self.ppi, ..Options::default() }
     }
 
     pub fn reader(&self) -> anyhow::Result<Reader> {
         refuse_latent(self.kind)?;
+        self.reader_with_latents()
+    }
+
+    /// For commands that send latents their own way.
+    pub fn reader_with_latents(&self) -> anyhow::Result<Reader> {
         let Some(folder) = &self.models else { return Ok(Reader(CpuInference::bundled())) };
         let models = load_models(folder);
         Ok(Reader(
@@ -73,12 +85,12 @@ impl ReadArguments {
     }
 }
 
-/// Scores are not calibrated for latents, and a template would not show that it came from one.
+const LATENTS_ONLY_SEARCH: &str =
+    "a latent only gives candidates for a person to examine; search with it by `hoverprint search`";
+
+/// An ordinary template would not show that it came from a latent, and could be accepted.
 pub fn refuse_latent(kind: Option<ImageKind>) -> anyhow::Result<()> {
-    ensure!(
-        !matches!(kind, Some(ImageKind::Latent)),
-        "latents are not supported: scores are not calibrated for them, so no match could be trusted"
-    );
+    ensure!(!matches!(kind, Some(ImageKind::Latent)), LATENTS_ONLY_SEARCH);
     Ok(())
 }
 
@@ -107,6 +119,7 @@ pub enum Input<'a> {
 impl<'a> Input<'a> {
     pub fn parse(bytes: &'a [u8]) -> anyhow::Result<Self> {
         ensure!(!bytes.is_empty(), "the file is empty");
+        ensure!(!LatentTemplate::is_file(bytes), LATENTS_ONLY_SEARCH);
         match Template::decode(bytes) {
             Err(TemplateError::NotATemplate) => {}
             template => return Ok(Self::Template(template?)),
@@ -130,9 +143,20 @@ pub fn read_file(path: &Path) -> anyhow::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// A record's image, and its resolution if it states a likely one.
+pub fn picture_of(print: Print) -> Result<(Picture, Option<f32>), ExtractError> {
+    let (width, height) = print.image.dimensions();
+    let picture = Picture::from_gray(width, height, print.image.into_raw())?;
+    Ok((picture, print.ppi.filter(|ppi| PPI_RANGE.contains(ppi))))
+}
+
 pub struct Reader(CpuInference);
 
 impl Reader {
+    pub fn inference(&self) -> &CpuInference {
+        &self.0
+    }
+
     pub fn template(
         &self,
         path: &Path,
@@ -154,10 +178,8 @@ impl Reader {
             Input::Record(record) => pollster::block_on(record.template(async |print: Print| {
                 // A bare WSQ file is only an image, so its pixels decide. Records hold prints.
                 let kind = options.kind.or((!wsq::is_wsq(bytes)).then_some(Kind::Contact));
-                let stated = print.ppi.filter(|ppi| PPI_RANGE.contains(ppi));
-                let options = Options { kind, ppi: options.ppi.or(stated), ..*options };
-                let (width, height) = print.image.dimensions();
-                let picture = Picture::from_gray(width, height, print.image.into_raw())?;
+                let (picture, stated_ppi) = picture_of(print)?;
+                let options = Options { kind, ppi: options.ppi.or(stated_ppi), ..*options };
                 Ok(self.extract(&picture, &options, trace)?)
             })),
         }

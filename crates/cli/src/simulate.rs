@@ -1,14 +1,19 @@
-//! `hoverprint simulate`: a seeded set of synthetic photos and scanner prints, with its manifest.
+//! `hoverprint simulate`: a seeded set of synthetic photos, prints and latents, with its manifest.
 
 use std::fs::{self, File};
 use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use hoverprint_simulate::{Dice, Person};
-use hoverprint_template::FingerPosition;
+use hoverprint_extract::parameters::DEFAULT_PPI;
+use hoverprint_raster::Plane;
+use hoverprint_simulate::{Dice, Latent, Person};
+use hoverprint_template::{FingerPosition, NOMINAL_CANVAS_PPI};
+use image::GrayImage;
 use image::codecs::jpeg::JpegEncoder;
 use rayon::prelude::*;
+
+use crate::output;
 
 const JPEG_QUALITY: u8 = 92;
 
@@ -25,6 +30,9 @@ pub struct Arguments {
     /// Scanner prints of each finger, at 500 ppi
     #[arg(long, default_value_t = 1)]
     prints: u16,
+    /// Latents of each finger, at 500 ppi. They are listed, with the prints, in latents.csv
+    #[arg(long, default_value_t = 0)]
+    latents: u16,
     /// The same seed gives the same images
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -46,13 +54,28 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let rows = fingers.collect::<Result<Vec<_>>>()?;
     bar.finish_and_clear();
 
-    let path = folder.join("manifest.csv");
-    let mut manifest = csv::Writer::from_path(&path)?;
-    manifest.write_record(["path", "identity", "role", "kind", "ppi"])?;
-    rows.iter().flatten().try_for_each(|row| manifest.write_record(row))?;
-    manifest.flush()?;
-    println!("{}", path.display());
+    let rows = || rows.iter().flatten();
+    write_manifest(
+        &folder.join("manifest.csv"),
+        rows().filter(|[.., kind, _]| kind != "latent").cloned(),
+    )?;
+    if arguments.latents > 0 {
+        let searched = rows().filter(|[.., kind, _]| kind != "photo").cloned();
+        let searched = searched.map(|[path, identity, _, kind, ppi]| {
+            let role = if kind == "latent" { "probe" } else { "gallery" };
+            [path, identity, role.to_owned(), kind, ppi]
+        });
+        write_manifest(&folder.join("latents.csv"), searched)?;
+    }
     Ok(())
+}
+
+fn write_manifest(path: &Path, mut rows: impl Iterator<Item = [String; 5]>) -> Result<()> {
+    let mut manifest = csv::Writer::from_path(path)?;
+    manifest.write_record(["path", "identity", "role", "kind", "ppi"])?;
+    rows.try_for_each(|row| manifest.write_record(row))?;
+    manifest.flush()?;
+    Ok(output::print(path.display())?)
 }
 
 /// Returns the manifest's rows.
@@ -78,7 +101,22 @@ fn write_finger(arguments: &Arguments, number: u64) -> Result<Vec<[String; 5]>> 
         print.write_to(&mut create(&arguments.folder.join(&name))?, image::ImageFormat::Png)?;
         rows.push([&name, &identity, role("gallery"), "contact", "500"].map(str::to_owned));
     }
+    for take in 1..=arguments.latents {
+        let name = format!("{identity}-latent-{take}.png");
+        let mark = latent(&person, position, take.into());
+        mark.write_to(&mut create(&arguments.folder.join(&name))?, image::ImageFormat::Png)?;
+        rows.push([&name, &identity, "probe", "latent", "500"].map(str::to_owned));
+    }
     Ok(rows)
+}
+
+/// From an impression of its own, turned by a number of quarters.
+fn latent(person: &Person, position: FingerPosition, take: u64) -> GrayImage {
+    let dice = &mut Dice::branch(person.master(position).anatomy_seed, !take);
+    let print = Plane::from_gray(&person.scan(position, dice.seed()));
+    let (centre, zoom) = (print.centre() + dice.normal_2d(30.0), DEFAULT_PPI / NOMINAL_CANVAS_PPI);
+    let mark = Latent::new(centre, zoom, person.severity, dice).render(&print, dice).to_gray();
+    (0..dice.below(4)).fold(mark, |mark, _| image::imageops::rotate90(&mark))
 }
 
 fn create(path: &Path) -> Result<BufWriter<File>> {

@@ -7,6 +7,7 @@ mod describer;
 mod embedder;
 mod example;
 mod pairs;
+mod patches;
 mod pool;
 mod real;
 mod segmenter;
@@ -27,6 +28,8 @@ enum Lesson {
     Aligner,
     Describer,
     Embedder,
+    #[value(name = "patch_aligner")]
+    PatchAligner,
     Calibration,
 }
 
@@ -67,6 +70,10 @@ fn main() -> anyhow::Result<()> {
         Lesson::Embedder => {
             let inference = load_networks(&models)?;
             stream(seed, |dice| embedder::example(&pool, &inference, dice))
+        }
+        Lesson::PatchAligner => {
+            let inference = load_networks(&models)?;
+            stream(seed, |dice| patches::example(&pool, &inference, dice))
         }
         Lesson::Calibration => calibration::send_pairs(&captures, &load_networks(&models)?, seed),
     }

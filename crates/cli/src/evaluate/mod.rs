@@ -2,6 +2,7 @@
 
 mod charts;
 mod curve;
+mod latents;
 mod manifest;
 mod report;
 mod study;
@@ -9,9 +10,11 @@ mod summary;
 
 use std::path::PathBuf;
 
+use anyhow::ensure;
 use hoverprint_extract::Options;
 use hoverprint_formats::Record;
 use hoverprint_formats::minutiae::{self, Standard};
+use hoverprint_register::parameters::SHORTLIST;
 use hoverprint_template::{Kind, Template};
 use indicatif::ParallelProgressIterator;
 use rayon::prelude::*;
@@ -38,6 +41,9 @@ pub struct Arguments {
     /// Write one HTML file with curves, histograms and the worst pairs
     #[arg(long, value_name = "HTML")]
     report: Option<PathBuf>,
+    /// For each latent, how many of the best images the full method re-ranks
+    #[arg(long, value_name = "N", default_value_t = SHORTLIST)]
+    rerank: usize,
     /// Print the figures as JSON
     #[arg(long)]
     json: bool,
@@ -79,11 +85,14 @@ impl Ablation {
 pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
     let entries = manifest::read(&arguments.manifest)?;
     let pairs = manifest::pairs(&entries)?;
-    let reader = arguments.read.reader()?;
-
-    let results = map_images(&entries, &output::progress("Extracting", entries.len()), |entry| {
-        template(&reader, entry, arguments)
-    });
+    let reader = arguments.read.reader_with_latents()?;
+    let (results, pairs) = if latents::are_probes(&entries, &arguments.read)? {
+        let switches = arguments.ablation.switches();
+        ensure!(switches.is_empty(), "{} does not apply to latents", switches.join(" "));
+        latents::compare(&reader, &entries, &pairs, &arguments.read.options(), arguments.rerank)
+    } else {
+        compare(&reader, &entries, pairs, arguments)
+    };
     let mut failed = Vec::new();
     for (entry, error) in
         entries.iter().zip(&results).filter_map(|(entry, made)| Some((entry, made.as_ref().err()?)))
@@ -91,22 +100,8 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
         eprintln!("{}: {error:#}", entry.name);
         failed.push(Failure { path: entry.name.clone(), reason: format!("{error:#}") });
     }
-    let templates: Vec<_> = results.into_iter().map(Result::ok).collect();
-
-    let progress = output::progress("Comparing", pairs.len());
-    let pairs = pairs.into_par_iter().progress_with(progress).map(|[probe, gallery]| {
-        let both = templates[probe].as_ref().zip(templates[gallery].as_ref());
-        Pair::new([probe, gallery], both.map(|(a, b)| hoverprint_matcher::compare(a, b)))
-    });
-    let qualities = templates.iter().map(|template| {
-        template
-            .iter()
-            .flat_map(|template| &template.fingers)
-            .map(|finger| finger.quality)
-            .max()
-            .unwrap_or(0)
-    });
-    let study = Study { entries, qualities: qualities.collect(), pairs: pairs.collect() };
+    let qualities = results.into_iter().map(|quality| quality.unwrap_or(0)).collect();
+    let study = Study { entries, qualities, pairs };
 
     let summary = Summary::new(&study, failed);
     output::print(if arguments.json {
@@ -123,6 +118,28 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<()> {
         output::write(path, report::render(title.trim_end(), &study, &summary)?)?;
     }
     Ok(())
+}
+
+/// Each entry's quality or why it has no template, and the scored pairs.
+type Compared = (Vec<anyhow::Result<u8>>, Vec<Pair>);
+
+fn compare(
+    reader: &Reader,
+    entries: &[Entry],
+    pairs: Vec<[usize; 2]>,
+    arguments: &Arguments,
+) -> Compared {
+    let templates = map_images(entries, &output::progress("Extracting", entries.len()), |entry| {
+        template(reader, entry, arguments)
+    });
+    let progress = output::progress("Comparing", pairs.len());
+    let pairs = pairs.into_par_iter().progress_with(progress).map(|[probe, gallery]| {
+        let both = templates[probe].as_ref().ok().zip(templates[gallery].as_ref().ok());
+        Pair::new([probe, gallery], both.map(|(a, b)| hoverprint_matcher::compare(a, b)))
+    });
+    let pairs = pairs.collect();
+    let best = |template: Template| template.fingers.iter().map(|finger| finger.quality).max();
+    (templates.into_iter().map(|template| Ok(best(template?).unwrap_or(0))).collect(), pairs)
 }
 
 fn template(reader: &Reader, entry: &Entry, arguments: &Arguments) -> anyhow::Result<Template> {

@@ -45,6 +45,11 @@ impl Pair {
         Self { probe, gallery, scores }
     }
 
+    /// A latent has no embedding and no minutiae.
+    pub fn of_latent([probe, gallery]: [usize; 2], score: f32, dense_score: f32) -> Self {
+        Self { probe, gallery, scores: [score, f32::NEG_INFINITY, dense_score, f32::NEG_INFINITY] }
+    }
+
     pub fn score(&self, matcher: Matcher) -> f32 {
         self.scores[matcher as usize]
     }

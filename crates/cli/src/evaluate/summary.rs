@@ -79,7 +79,10 @@ impl Summary {
                 .count()
         };
         let (genuine_pairs, impostor_pairs) = (count(true, f32::MIN), count(false, f32::MIN));
-        let [fused, matchers @ ..] = Matcher::ALL.map(|matcher| Figures::new(study, matcher));
+        let fused = Figures::new(study, Matcher::Fused);
+        let took_part =
+            |matcher: &&Matcher| study.pairs.iter().any(|pair| pair.score(**matcher).is_finite());
+        let matchers = Matcher::ALL[1..].iter().filter(took_part);
         Self {
             images: study.entries.len(),
             identities: study.identities(),
@@ -95,7 +98,7 @@ impl Summary {
                 impostor_rate: count(false, score) as f64 / impostor_pairs as f64,
                 nominal_rate: 10_f64.powf(f64::from(-score) / 10.0),
             }),
-            matchers: matchers.into(),
+            matchers: matchers.map(|&matcher| Figures::new(study, matcher)).collect(),
             failed,
         }
     }
