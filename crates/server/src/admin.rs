@@ -5,11 +5,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::copy;
 use crate::data::{DataArguments, write_atomically, write_master_keys};
+use crate::database::{Database, Location, Mode};
+use crate::models::Models;
 use crate::parameters::MAX_PAGE;
 use crate::problem::Code;
 use crate::secret::Secret;
+use crate::service::Service;
 use crate::store::{About, Action, ApiKey, Scope, Tx};
+use crate::values::Label;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -24,17 +29,22 @@ enum Command {
     /// Creates, lists and revokes API keys
     #[command(subcommand)]
     Keys(Keys),
+    /// Adds and watches kiosks
+    #[command(subcommand)]
+    Kiosks(Kiosks),
     /// Prints the audit trail, a JSON object a line
     Audit,
     /// Writes an encrypted snapshot, also while the server runs
     Backup { file: PathBuf },
-    /// Fills a new data folder from a snapshot, less what the erasure log lists
+    /// Fills a new data folder or database from a snapshot, less what the erasure log lists
     Restore {
         file: PathBuf,
         /// Goes ahead though the log is lost, bringing back erased subjects and revoked keys
         #[arg(long)]
         without_erasure_log: bool,
     },
+    /// Copies a gallery to another store; run it again if it is interrupted
+    Copy(copy::Arguments),
     /// Replaces the master key while the server is stopped; run it again if it is interrupted
     RotateKey,
 }
@@ -63,9 +73,26 @@ enum Keys {
     },
 }
 
+#[derive(clap::Subcommand)]
+enum Kiosks {
+    /// Prints a code to type into a new kiosk within a day
+    Add {
+        /// Names the kiosk in its events
+        #[arg(value_parser = |name: &str| Label::try_from(name.to_owned()))]
+        name: Label,
+        /// The gallery that it searches [default: default]
+        #[arg(long)]
+        gallery: Option<String>,
+    },
+    /// Prints a JSON object a kiosk, with its last heartbeat; `keys revoke` takes its ID
+    List,
+}
+
 pub fn run(Arguments { command, data }: Arguments) -> Result<()> {
     match command {
         Command::Keys(command) => manage_keys(command, &data),
+        Command::Kiosks(command) => manage_kiosks(command, &data),
+        Command::Copy(arguments) => copy::run(arguments, &data),
         Command::Audit => print_audit(&data),
         Command::Backup { file } => back_up(&file, &data),
         Command::Restore { file, without_erasure_log } => {
@@ -113,6 +140,18 @@ fn manage_keys(command: Keys, data: &DataArguments) -> Result<()> {
     }
 }
 
+fn manage_kiosks(command: Kiosks, data: &DataArguments) -> Result<()> {
+    let service = Service::new(data.open()?, Models::default(), true);
+    let operator = ApiKey::local("admin");
+    match command {
+        Kiosks::Add { name, gallery } => {
+            println!("{}", service.access(&operator, gallery.as_deref())?.add_kiosk(&name)?.code);
+            Ok(())
+        }
+        Kiosks::List => print_lines(&service.kiosks(&operator)?),
+    }
+}
+
 fn print_audit(data: &DataArguments) -> Result<()> {
     let (store, mut after) = (data.open()?, 0);
     loop {
@@ -123,16 +162,20 @@ fn print_audit(data: &DataArguments) -> Result<()> {
     }
 }
 
+/// A backup is an SQLite file, whatever the store.
 fn back_up(file: &Path, data: &DataArguments) -> Result<()> {
     ensure!(!file.exists(), "{} already exists", file.display());
     let store = data.open()?;
-    write_atomically(file, |draft| Ok(store.back_up(draft)?))?;
+    write_atomically(file, |draft| {
+        Ok(store.database.copy_to(&Database::open(Location::Sqlite(draft.to_owned()))?)?)
+    })?;
     Ok(store.write(|tx| audit(tx, "backup", "done"))?)
 }
 
 fn restore(file: &Path, without_erasure_log: bool, data: &DataArguments) -> Result<()> {
     let _lock = data.lock()?;
-    ensure!(!data.database().exists(), "{} already holds galleries", data.data.display());
+    let target = data.connect()?;
+    ensure!(target.run(Mode::Read, |sql| sql.is_empty())?, "the database already holds galleries");
     let log = data.erasure_log_path();
     ensure!(
         without_erasure_log || log.metadata().is_ok_and(|log| log.len() > 0),
@@ -141,13 +184,14 @@ fn restore(file: &Path, without_erasure_log: bool, data: &DataArguments) -> Resu
     );
     let mut backup = std::fs::File::open(file).with_context(|| file.display().to_string())?;
     ensure!(backup.metadata()?.len() > 0, "{} is empty", file.display());
-    write_atomically(&data.database(), |draft| {
-        std::io::copy(&mut backup, &mut std::fs::File::create(draft)?)?;
-        let store = data.open_at(draft)?;
-        store
-            .write(|tx| tx.catch_up_after_restore().and_then(|()| audit(tx, "restore", "done")))?;
-        Ok(store.scrub_log()?)
-    })
+    // A draft is brought up to date first, so that what was erased never reaches the target.
+    let mut draft = tempfile::NamedTempFile::new_in(&data.data)?;
+    std::io::copy(&mut backup, &mut draft)?;
+    let database = Database::open(Location::Sqlite(draft.path().to_owned()));
+    let store =
+        data.unlock(database.with_context(|| format!("{} is no backup", file.display()))?)?;
+    store.write(|tx| tx.catch_up_after_restore().and_then(|()| audit(tx, "restore", "done")))?;
+    Ok(store.database.copy_to(&target)?)
 }
 
 /// The key file holds both keys until every data key is wrapped by the new one.
@@ -165,7 +209,7 @@ fn rotate_key(data: &DataArguments) -> Result<()> {
         slot = last;
     }
     store.write(|tx| audit(tx, "rotate-key", &keys[0].id()))?;
-    store.scrub_log()?;
+    store.database.scrub()?;
     let retired = path.with_added_extension(keys[1].id());
     write_master_keys(&retired, &keys[1..])?;
     write_master_keys(&path, &keys[..1])?;

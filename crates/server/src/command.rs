@@ -6,11 +6,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use axum::Router;
+use axum::serve::{Listener, ListenerExt};
+use axum::{Extension, Router};
+use bytes::Bytes;
 use tokio::net::TcpListener;
 
 use crate::data::{DataArguments, write_private};
-use crate::http::{self, App, Settings};
+use crate::http::{self, App, BeyondDemo, Settings};
+use crate::https::HttpsArguments;
 use crate::models::Models;
 use crate::parameters::{HOUSEKEEPING_S, SHUTDOWN_GRACE_S};
 use crate::service::Service;
@@ -33,15 +36,17 @@ pub struct Arguments {
     #[command(flatten)]
     data: DataArguments,
     #[command(flatten)]
+    https: HttpsArguments,
+    #[command(flatten)]
     settings: Settings,
     /// error, warn, or info for a line a request; logs are JSON on stderr
     #[arg(long, value_name = "LEVEL", default_value = "info", env = "HOVERPRINT_LOG_LEVEL")]
     log_level: tracing::Level,
 }
 
-/// Serves until SIGINT or SIGTERM. `web_app` answers whatever the API does not.
-pub fn run(arguments: Arguments, web_app: Router) -> Result<()> {
-    let Arguments { port, bind, demo, models, data, settings, log_level } = arguments;
+/// Serves until SIGINT or SIGTERM. `web_app` lists the files to serve beside the API, by name.
+pub fn run(arguments: Arguments, web_app: Vec<(String, Bytes)>) -> Result<()> {
+    let Arguments { port, bind, demo, models, data, https, settings, log_level } = arguments;
     ensure!(bind.is_loopback() || !demo, "--demo needs a loopback address, not {bind}");
     ensure!(
         bind.is_loopback() || settings.public_url.is_some(),
@@ -57,14 +62,46 @@ pub fn run(arguments: Arguments, web_app: Router) -> Result<()> {
             .with_context(|| format!("cannot use the models in {}", folder.display()))?,
         None => Models::default(),
     };
+    let _folder = data.share()?;
     let service = Service::open(&data, models, demo)?;
     create_first_key(&service, &data)?;
-    let app = Arc::new(App::new(service, settings));
+    drop(service.indexes()?);
     let cores = std::thread::available_parallelism()?.get();
     // More threads than cores, because a request also waits for the disk.
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     let runtime = runtime.max_blocking_threads(4 * cores + 4).enable_all().build()?;
-    runtime.block_on(serve(app, SocketAddr::new(bind, port), web_app))
+    let address = SocketAddr::new(bind, port);
+    let plain = runtime.block_on(TcpListener::bind(address));
+    let plain = plain.with_context(|| format!("cannot listen on {address}; try --port"))?;
+    let secure = runtime.block_on(https.listen(&data.data))?;
+    let secure_address = secure.as_ref().map(Listener::local_addr).transpose()?;
+    let secure_origin = secure_address.map(|address| format!("https://{address}"));
+    // It outlives the runtime's work, since a PostgreSQL connection cannot be closed inside that.
+    let app = Arc::new(App::new(service, settings, secure_origin.clone()));
+    let routes = http::router(&app, web_app);
+    let outcome = runtime.block_on(async {
+        let stop_requested = stop_requested()?;
+        let second_line = secure_origin.map(|origin| format!("Listening on {origin}\n"));
+        print!("Listening on http://{}\n{}", plain.local_addr()?, second_line.unwrap_or_default());
+        let serving_plain = serve(&app, plain, routes.clone());
+        let serving_secure = async {
+            let Some(secure) = secure else { return Ok(()) };
+            serve(&app, secure, routes.layer(Extension(BeyondDemo))).await
+        };
+        let out_of_patience = async {
+            stop_requested.await;
+            tracing::info!("stopping");
+            app.stopping.send_replace(true);
+            tokio::time::sleep(Duration::from_secs(SHUTDOWN_GRACE_S)).await;
+        };
+        tokio::spawn(keep_house(app.clone()));
+        tokio::select! {
+            outcome = async { tokio::try_join!(serving_plain, serving_secure) } => outcome.map(drop),
+            () = out_of_patience => Ok(()),
+        }
+    });
+    drop(runtime);
+    outcome
 }
 
 fn create_first_key(service: &Service, data: &DataArguments) -> Result<()> {
@@ -79,28 +116,16 @@ fn create_first_key(service: &Service, data: &DataArguments) -> Result<()> {
     })?)
 }
 
-async fn serve(app: Arc<App>, address: SocketAddr, web_app: Router) -> Result<()> {
-    let listener = TcpListener::bind(address).await;
-    let listener = listener.with_context(|| format!("cannot listen on {address}; try --port"))?;
-    let stop_requested = stop_requested()?;
-    println!("Listening on http://{}", listener.local_addr()?);
-    tokio::spawn(keep_house(app.clone()));
-
-    let routes = http::router(&app, web_app).into_make_service_with_connect_info::<SocketAddr>();
-    let stopping = app.clone();
-    let serving = axum::serve(listener, routes).with_graceful_shutdown(async move {
-        stop_requested.await;
-        tracing::info!("stopping");
-        stopping.stopping.send_replace(true);
-    });
-    let out_of_patience = async {
-        app.stopped().await;
-        tokio::time::sleep(Duration::from_secs(SHUTDOWN_GRACE_S)).await;
-    };
-    tokio::select! {
-        outcome = serving => Ok(outcome?),
-        () = out_of_patience => Ok(()),
-    }
+/// Ends when the server is stopping and the requests in flight have been answered.
+async fn serve(
+    app: &Arc<App>,
+    listener: impl Listener<Addr = SocketAddr>,
+    routes: Router,
+) -> Result<()> {
+    let (app, routes) = (app.clone(), routes.into_make_service_with_connect_info::<SocketAddr>());
+    // axum tells the peer's address of any listener that is tapped.
+    let serving = axum::serve(listener.tap_io(|_| ()), routes);
+    Ok(serving.with_graceful_shutdown(async move { app.stopped().await }).await?)
 }
 
 #[cfg(unix)]

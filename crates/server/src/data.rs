@@ -1,4 +1,4 @@
-//! The data folder: its database, its lock and its master keys.
+//! The data folder: its lock, its master keys and the way to its database.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -6,15 +6,21 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::database::{Database, Location, Mode};
+use crate::problem::Problem;
 use crate::secret::Secret;
 use crate::store::Store;
 
 #[derive(clap::Args, Clone)]
 pub struct DataArguments {
-    /// The folder that holds the galleries
+    /// The folder that holds the galleries and their keys
     #[arg(long, value_name = "DIR", global = true, env = "HOVERPRINT_DATA")]
     #[arg(default_value = "hoverprint-data")]
     pub data: PathBuf,
+    /// Keep the galleries in PostgreSQL, such as postgres://user@host/name [default: SQLite, in DIR]
+    #[arg(long, value_name = "URL", global = true, env = "HOVERPRINT_DATABASE")]
+    #[arg(hide_env_values = true)]
+    pub database: Option<String>,
     /// The key that encrypts them; keep it apart from the data [default: DIR/master.key]
     #[arg(long, value_name = "FILE", global = true, env = "HOVERPRINT_KEY_FILE")]
     pub key_file: Option<PathBuf>,
@@ -24,7 +30,12 @@ pub struct DataArguments {
 }
 
 impl DataArguments {
-    pub(crate) fn database(&self) -> PathBuf {
+    /// SQLite, with every file in one folder.
+    pub fn in_folder(data: PathBuf) -> Self {
+        Self { data, database: None, key_file: None, erasure_log: None }
+    }
+
+    fn sqlite_path(&self) -> PathBuf {
         self.data.join("hoverprint.db")
     }
 
@@ -36,18 +47,28 @@ impl DataArguments {
         self.erasure_log.clone().unwrap_or_else(|| self.data.join("erasures.log"))
     }
 
-    /// Creates the folder and holds it until the result is dropped. The search index lives in
-    /// memory, so only one process at a time may change the subjects.
+    /// Creates the folder, and keeps a rotation or a restore away until the result is dropped.
+    pub(crate) fn share(&self) -> Result<File> {
+        let (lock, folder) = (self.lock_file()?, self.data.display());
+        lock.try_lock_shared()
+            .with_context(|| format!("a rotation or a restore is using {folder}"))?;
+        Ok(lock)
+    }
+
+    /// Creates the folder, and keeps everyone else away until the result is dropped.
     pub(crate) fn lock(&self) -> Result<File> {
-        let folder = self.data.display();
+        let (lock, folder) = (self.lock_file()?, self.data.display());
+        lock.try_lock().with_context(|| format!("a server or an import is using {folder}"))?;
+        Ok(lock)
+    }
+
+    fn lock_file(&self) -> Result<File> {
         let mut builder = fs::DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         let lock = builder.recursive(true).create(&self.data);
         let lock = lock.and_then(|()| File::create(self.data.join("lock")));
-        let lock = lock.with_context(|| format!("cannot write to {folder}"))?;
-        lock.try_lock().with_context(|| format!("a server or an import is using {folder}"))?;
-        Ok(lock)
+        lock.with_context(|| format!("cannot write to {}", self.data.display()))
     }
 
     /// The current key comes first. A second one is left only by an interrupted rotation.
@@ -61,32 +82,50 @@ impl DataArguments {
             .with_context(|| format!("{} is not a key: expected 64 hex digits", path.display()))
     }
 
-    pub(crate) fn open_or_create(&self) -> Result<Store> {
-        if !self.database().exists() {
-            if !self.key_path().exists() {
-                write_master_keys(&self.key_path(), &[Secret::random()])?;
-            }
-            write_private(&self.database(), "")?;
+    /// Creates the tables where they are missing.
+    pub(crate) fn connect(&self) -> Result<Database> {
+        if let Some(url) = &self.database {
+            // The URL may hold a password, so it is not repeated.
+            return Database::open(Location::Postgres(url.clone()))
+                .context("cannot use --database");
         }
-        self.open()
+        let (path, mut options) = (self.sqlite_path(), File::options());
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let mut open = || {
+            if !path.exists() {
+                options.create(true).append(true).open(&path)?;
+            }
+            Database::open(Location::Sqlite(path.clone()))
+        };
+        open().with_context(|| format!("cannot open {}", path.display()))
+    }
+
+    pub(crate) fn open_or_create(&self) -> Result<Store> {
+        let database = self.connect()?;
+        // In the writers' turn, so that servers which start together make one key.
+        database.run(Mode::Write, |sql| {
+            if sql.is_empty()? && !self.key_path().exists() {
+                write_master_keys(&self.key_path(), &[Secret::random()])
+                    .map_err(|error| Problem::internal(format!("{error:#}")))?;
+            }
+            Ok(())
+        })?;
+        self.unlock(database)
     }
 
     pub(crate) fn open(&self) -> Result<Store> {
-        let database = self.database();
-        ensure!(database.exists(), "{} holds no galleries; check --data", self.data.display());
-        self.open_at(&database)
+        let refusal = "there are no galleries yet; check --data and --database";
+        ensure!(self.database.is_some() || self.sqlite_path().exists(), refusal);
+        let database = self.connect()?;
+        ensure!(!database.run(Mode::Read, |sql| sql.is_empty())?, refusal);
+        self.unlock(database)
     }
 
-    pub(crate) fn open_at(&self, database: &Path) -> Result<Store> {
-        Store::open(database, self.read_master_keys()?, self.erasure_log_path()).with_context(
-            || {
-                format!(
-                    "cannot open {} with the key {}",
-                    database.display(),
-                    self.key_path().display()
-                )
-            },
-        )
+    pub(crate) fn unlock(&self, database: Database) -> Result<Store> {
+        let store = Store::new(database, self.read_master_keys()?, self.erasure_log_path());
+        let key = self.key_path();
+        store.with_context(|| format!("cannot open the galleries with the key {}", key.display()))
     }
 }
 

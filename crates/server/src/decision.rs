@@ -58,6 +58,11 @@ impl Scores {
         scores
     }
 
+    pub fn join(mut self, other: Self) -> Self {
+        self.above_threshold.extend(other.above_threshold);
+        Self { best: self.best.max(other.best), ..self }
+    }
+
     pub fn sole_match(&self) -> Result<&Subject, Reason> {
         match &self.above_threshold[..] {
             [] => Err(Reason::NoMatch),

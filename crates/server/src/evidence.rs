@@ -1,5 +1,6 @@
 //! From templates as they were sent to captures in which every finger counts once.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use hoverprint_matcher::compare;
@@ -84,9 +85,13 @@ pub fn into_probes(templates: Vec<Template>) -> Vec<Template> {
 }
 
 /// The enrolled fingers that may be at one of these positions. No positions means any.
-pub fn at_positions(mut captures: Vec<Template>, positions: &[FingerPosition]) -> Vec<Template> {
+pub fn at_positions<'a>(
+    captures: &'a [Template],
+    positions: &[FingerPosition],
+) -> Cow<'a, [Template]> {
+    let mut captures = Cow::Borrowed(captures);
     if !positions.is_empty() {
-        captures.retain_mut(|capture| {
+        captures.to_mut().retain_mut(|capture| {
             capture.fingers.retain(|finger| {
                 finger.position == FingerPosition::Unknown || positions.contains(&finger.position)
             });

@@ -1,4 +1,4 @@
-//! The first stage of a search: one gallery's embeddings, which are all it keeps in memory.
+//! The first stage of a search: one gallery's codes, which are all it keeps in memory.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,42 +7,47 @@ use hoverprint_matcher::shortlist;
 use hoverprint_template::{DescriptorSpace, Embedding, Template};
 use rayon::prelude::*;
 
-use crate::parameters::{MAX_UNLISTED_SUBJECTS, SCAN_CHUNK, SHORTLIST_LENGTH};
-use crate::problem::{Code, Result};
+use crate::parameters::{SCAN_CHUNK, SHORTLIST_LENGTH};
+use crate::stars::{self, Finder, Star};
 
 /// What the index holds of one subject.
 pub struct Codes {
     captures: u8,
-    /// Zero for a finger of minutiae alone.
-    embeddings: Vec<(DescriptorSpace, Embedding)>,
+    /// The embedding is zero for a finger of minutiae alone.
+    fingers: Vec<(DescriptorSpace, Embedding, Box<[Star]>)>,
 }
 
 impl Codes {
     pub fn of(captures: &[Template]) -> Self {
-        let embeddings = captures.iter().flat_map(|capture| {
+        let fingers = captures.iter().flat_map(|capture| {
             capture.fingers.iter().map(|finger| {
                 let embedding = finger.descriptors.as_ref().map(|found| found.embedding);
-                (capture.space, embedding.unwrap_or(Embedding([0; 8])))
+                (capture.space, embedding.unwrap_or(Embedding([0; 8])), stars::of(&finger.minutiae))
             })
         });
-        Self { captures: captures.len() as u8, embeddings: embeddings.collect() }
+        Self { captures: captures.len() as u8, fingers: fingers.collect() }
     }
 
-    pub fn encode(&self) -> Vec<u8> {
+    pub(crate) fn encode(&self) -> Vec<u8> {
         let mut bytes = vec![self.captures];
-        for (space, embedding) in &self.embeddings {
+        for (space, embedding, stars) in &self.fingers {
             bytes.put_u32_le(space.0);
             embedding.0.iter().for_each(|&word| bytes.put_u64_le(word));
+            bytes.put_u8(stars.len() as u8);
+            bytes.put_slice(stars.as_flattened());
         }
         bytes
     }
 
     /// Takes only what [`Self::encode`] made, as decryption guarantees.
-    pub fn decode(mut bytes: &[u8]) -> Self {
-        let mut codes = Self { captures: bytes.get_u8(), embeddings: Vec::new() };
+    pub(crate) fn decode(mut bytes: &[u8]) -> Self {
+        let mut codes = Self { captures: bytes.get_u8(), fingers: Vec::new() };
         while !bytes.is_empty() {
             let space = DescriptorSpace(bytes.get_u32_le());
-            codes.embeddings.push((space, Embedding(std::array::from_fn(|_| bytes.get_u64_le()))));
+            let embedding = Embedding(std::array::from_fn(|_| bytes.get_u64_le()));
+            let count = usize::from(bytes.get_u8());
+            codes.fingers.push((space, embedding, bytes.as_chunks().0[..count].into()));
+            bytes.advance(count * size_of::<Star>());
         }
         codes
     }
@@ -52,6 +57,7 @@ impl Codes {
 #[derive(Default)]
 struct Shelf {
     embeddings: Vec<Embedding>,
+    stars: Vec<Box<[Star]>>,
     subjects: Vec<i64>,
 }
 
@@ -75,9 +81,10 @@ impl Index {
         self.remove(subject);
         self.captures_of_subject.insert(subject, codes.captures);
         self.captures += usize::from(codes.captures);
-        for (space, embedding) in codes.embeddings {
+        for (space, embedding, stars) in codes.fingers {
             let shelf = self.shelves.entry(space).or_default();
             shelf.embeddings.push(embedding);
+            shelf.stars.push(stars);
             shelf.subjects.push(subject);
         }
     }
@@ -86,64 +93,84 @@ impl Index {
         let Some(captures) = self.captures_of_subject.remove(&subject) else { return };
         self.captures -= usize::from(captures);
         for shelf in self.shelves.values_mut() {
-            for place in (0..shelf.subjects.len()).rev() {
-                if shelf.subjects[place] == subject {
-                    shelf.subjects.swap_remove(place);
-                    shelf.embeddings.swap_remove(place);
-                }
+            while let Some(place) = shelf.subjects.iter().rposition(|&held| held == subject) {
+                shelf.subjects.swap_remove(place);
+                shelf.embeddings.swap_remove(place);
+                shelf.stars.swap_remove(place);
             }
         }
     }
 
-    /// The subjects for the full matcher: the nearest by embedding, and every one that has a
-    /// finger which some probe's embedding says nothing about.
-    pub fn candidates(&self, probes: &[Template]) -> Result<Vec<i64>> {
+    /// The subjects for the full matcher: the nearest by embedding, and among the fingers that
+    /// share no descriptor space with a probe, the nearest by minutiae.
+    pub fn candidates(&self, probes: &[Template]) -> Vec<i64> {
         if self.subjects() <= SHORTLIST_LENGTH {
-            return Ok(self.captures_of_subject.keys().copied().collect());
+            return self.captures_of_subject.keys().copied().collect();
         }
-        let fingers = Codes::of(probes).embeddings;
-        let (mut unlisted, mut leads) = (HashSet::<i64>::new(), HashMap::<i64, u32>::new());
-        for (&space, shelf) in &self.shelves {
-            if space == DescriptorSpace::NONE || fingers.iter().any(|finger| finger.0 != space) {
-                for &subject in &shelf.subjects {
-                    unlisted.insert(subject);
-                    Code::SearchTooLarge.unless(
-                        unlisted.len() <= MAX_UNLISTED_SUBJECTS,
-                        format_args!(
-                            "over {MAX_UNLISTED_SUBJECTS} subjects share no descriptor space with \
-                             the probe, and would each have to be matched by minutiae"
-                        ),
-                    )?;
+        let (mut by_embedding, mut by_minutiae) = (Leads::default(), Leads::default());
+        for (probe, finger) in
+            probes.iter().flat_map(|probe| probe.fingers.iter().map(move |finger| (probe, finger)))
+        {
+            let mut by_stars = Vec::new();
+            for (&space, shelf) in &self.shelves {
+                match &finger.descriptors {
+                    Some(found) if space == probe.space => {
+                        by_embedding.add(shelf.near(&found.embedding))
+                    }
+                    _ => by_stars.extend(shelf.alike(&Finder::new(&finger.minutiae))),
                 }
-                continue;
             }
-            for (subject, lead) in fingers.iter().flat_map(|finger| shelf.leads(&finger.1)) {
-                *leads.entry(subject).or_default() += lead;
-            }
+            by_minutiae.add(by_stars);
         }
-        let mut ranked: Vec<_> = leads.into_iter().collect();
-        ranked.sort_unstable_by_key(|&(subject, lead)| (std::cmp::Reverse(lead), subject));
-        unlisted.extend(ranked.iter().take(SHORTLIST_LENGTH).map(|(subject, _)| subject));
-        Ok(unlisted.into_iter().collect())
+        let subjects: HashSet<_> = by_embedding.best().chain(by_minutiae.best()).collect();
+        subjects.into_iter().collect()
     }
 }
 
+/// A finger's distance from the probe, and its subject.
+type Neighbour = (u32, i64);
+
 impl Shelf {
-    /// The nearest subjects, each with the bits by which it beats the last. Summed over a probe's
-    /// fingers, these favour a subject whom several fingers point to.
-    fn leads(&self, probe: &Embedding) -> HashMap<i64, u32> {
+    fn near(&self, probe: &Embedding) -> Vec<Neighbour> {
         let chunks =
             self.embeddings.par_chunks(SCAN_CHUNK).zip(self.subjects.par_chunks(SCAN_CHUNK));
-        let mut nearest: Vec<(u32, i64)> = chunks
-            .flat_map_iter(|(embeddings, subjects)| {
-                let places = shortlist(probe, embeddings, SHORTLIST_LENGTH).into_iter();
-                places.map(|place| (probe.distance(&embeddings[place]), subjects[place]))
-            })
-            .collect();
+        let nearest = chunks.flat_map_iter(|(embeddings, subjects)| {
+            let places = shortlist(probe, embeddings, SHORTLIST_LENGTH).into_iter();
+            places.map(|place| (probe.distance(&embeddings[place]), subjects[place]))
+        });
+        nearest.collect()
+    }
+
+    fn alike(&self, finder: &Finder) -> Vec<Neighbour> {
+        let fingers = self.stars.par_iter().zip(&self.subjects);
+        fingers.map(|(stars, &subject)| (u32::MAX - finder.score(stars), subject)).collect()
+    }
+}
+
+/// By how much each subject beats the last of a finger's shortlist, summed over the probe's
+/// fingers. That favours a subject whom several fingers point to.
+#[derive(Default)]
+struct Leads(HashMap<i64, u32>);
+
+impl Leads {
+    fn add(&mut self, mut nearest: Vec<Neighbour>) {
+        if nearest.len() > SHORTLIST_LENGTH {
+            nearest.select_nth_unstable(SHORTLIST_LENGTH);
+            nearest.truncate(SHORTLIST_LENGTH);
+        }
         nearest.sort_unstable();
-        nearest.truncate(SHORTLIST_LENGTH);
         let last = nearest.last().map_or(0, |&(distance, _)| distance);
         // In reverse, so that a subject's nearest finger is the one that stays.
-        nearest.iter().rev().map(|&(distance, subject)| (subject, last - distance)).collect()
+        let leads: HashMap<_, _> =
+            nearest.iter().rev().map(|&(distance, subject)| (subject, last - distance)).collect();
+        for (subject, lead) in leads {
+            *self.0.entry(subject).or_default() += lead;
+        }
+    }
+
+    fn best(self) -> impl Iterator<Item = i64> {
+        let mut ranked: Vec<_> = self.0.into_iter().collect();
+        ranked.sort_unstable_by_key(|&(subject, lead)| (std::cmp::Reverse(lead), subject));
+        ranked.into_iter().take(SHORTLIST_LENGTH).map(|(subject, _)| subject)
     }
 }

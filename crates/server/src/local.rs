@@ -1,20 +1,22 @@
-//! A gallery in a data folder that no server is using, for imports and benchmarks.
+//! A gallery reached without a server, for imports and benchmarks.
+
+use std::fs::File;
 
 use hoverprint_template::Template;
 
 use crate::data::DataArguments;
-use crate::decision::Decision;
 use crate::evidence;
 use crate::models::Models;
 use crate::parameters::{DEFAULT_RETENTION_DAYS, DEMO_GALLERY};
 use crate::problem::{Code, Result};
-use crate::service::{EnrolOptions, Enrolled, Service};
-use crate::store::{ApiKey, Scope};
-use crate::values::{ConsentText, ErrorRate, GalleryName, Label, SubjectId};
+use crate::service::{EnrolOptions, Enrolled, IfExists, Service};
+use crate::store::ApiKey;
+use crate::values::{ConsentText, GalleryName, Label, SubjectId};
 
 pub struct LocalGallery {
     service: Service,
     key: ApiKey,
+    _folder: File,
 }
 
 fn checked<T: TryFrom<String, Error = &'static str>>(text: &str) -> Result<T> {
@@ -25,33 +27,51 @@ impl LocalGallery {
     /// Creates the folder, its key and the gallery where they are missing.
     pub fn open(data: &DataArguments, gallery: &str) -> anyhow::Result<Self> {
         checked::<GalleryName>(gallery)?;
+        let _folder = data.share()?;
         let service = Service::open(data, Models::default(), gallery == DEMO_GALLERY)?;
         service.store.write(|tx| tx.ensure_gallery(gallery, DEFAULT_RETENTION_DAYS))?;
-        let (id, gallery) = ("local".to_owned(), Some(gallery.to_owned()));
-        Ok(Self { service, key: ApiKey { id, gallery, ..ApiKey::new("import", Scope::Backend) } })
+        let key = ApiKey { gallery: Some(gallery.to_owned()), ..ApiKey::local("import") };
+        Ok(Self { service, key, _folder })
     }
 
-    /// Enrolments wait for each other and search on the rayon pool, so do not call this from it.
+    /// A duplicate check searches on the rayon pool, so do not call this from it.
     pub fn enrol(
         &self,
         subject: &str,
         templates: Vec<Template>,
         options: &EnrolOptions,
     ) -> Result<Enrolled> {
-        checked::<SubjectId>(subject)?;
-        checked::<ConsentText>(&options.consent)?;
-        options.display_name.as_deref().map(checked::<Label>).transpose()?;
-        templates.iter().try_for_each(evidence::check)?;
+        check(subject, &templates, options)?;
         let access = self.service.access(&self.key, None)?;
         Ok(access.enrol(subject, templates, options, |_| Ok(()))?.0)
     }
 
-    /// Searches as the server does, but counts and records nothing.
-    pub fn identify(&self, templates: Vec<Template>) -> Result<Decision> {
-        templates.iter().try_for_each(evidence::check)?;
-        let probes = evidence::into_probes(templates);
+    /// Enrols all or none, in one transaction and with no duplicate check.
+    pub fn load(
+        &self,
+        subjects: impl IntoIterator<Item = (String, Vec<Template>)>,
+        consent: &str,
+    ) -> Result<()> {
+        let options = EnrolOptions {
+            consent: consent.to_owned(),
+            display_name: None,
+            if_exists: IfExists::Refuse,
+            duplicate_check: false,
+            expires_at: None,
+        };
         let access = self.service.access(&self.key, None)?;
-        let scores = access.search(&probes, &[], ErrorRate::default())?;
-        Ok(scores.decision(scores.sole_match()))
+        self.service.store.write(|tx| {
+            subjects.into_iter().try_for_each(|(subject, templates)| {
+                check(&subject, &templates, &options)?;
+                access.enrol_in(tx, &subject, &evidence::combine(templates), &options).map(drop)
+            })
+        })
     }
+}
+
+fn check(subject: &str, templates: &[Template], options: &EnrolOptions) -> Result<()> {
+    checked::<SubjectId>(subject)?;
+    checked::<ConsentText>(&options.consent)?;
+    options.display_name.as_deref().map(checked::<Label>).transpose()?;
+    templates.iter().try_for_each(evidence::check)
 }

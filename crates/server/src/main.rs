@@ -16,7 +16,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
-        Command::Serve(arguments) => command::run(arguments, axum::Router::new()),
+        Command::Serve(arguments) => command::run(arguments, Vec::new()),
         Command::Admin(arguments) => admin::run(arguments),
     };
     outcome.map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {

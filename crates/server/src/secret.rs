@@ -8,11 +8,13 @@ use serde::de::DeserializeOwned;
 use crate::problem::{Problem, Result};
 
 const NONCE_BYTES: usize = 24;
+/// A nonce, a key and a tag.
+pub const SEALED_KEY_BYTES: usize = NONCE_BYTES + 32 + 16;
 
 #[derive(Clone)]
 pub struct Secret(pub [u8; 32]);
 
-fn random_bytes<const N: usize>() -> [u8; N] {
+pub fn random_bytes<const N: usize>() -> [u8; N] {
     let mut bytes = [0; N];
     getrandom::fill(&mut bytes).expect("the operating system supplies randomness");
     bytes

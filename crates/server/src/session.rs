@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 
 use crate::decision::{Decision, Reason};
 use crate::evidence;
+use crate::handoff::{self, Handoff};
 use crate::parameters::{
     DEFAULT_SESSION_TTL_S, MAX_SESSION_CAPTURES, MAX_SESSION_TTL_S, SESSION_TRIES,
 };
@@ -41,7 +42,7 @@ pub struct Terms {
     pub fingers: Vec<FingerPosition>,
     /// By default, all of `fingers`.
     pub min_fingers: Option<u8>,
-    /// To enrol: how many captures must agree, from 1 (the default) to 3.
+    /// To enrol: how many captures must agree, from 1 to 3. By default 2 photos, or 1 print.
     pub captures: Option<u8>,
     /// `photo` (the default) or `contact`.
     #[schema(value_type = Option<String>)]
@@ -51,6 +52,8 @@ pub struct Terms {
     /// Turns the replay check off.
     #[serde(default)]
     pub allow_replay: bool,
+    /// The name that a phone shows after a hand-off. By default, the page's origin.
+    pub site: Option<Label>,
     /// From 1 to 3,600; 300 by default.
     pub ttl_s: Option<u32>,
     #[serde(default)]
@@ -83,7 +86,8 @@ impl Terms {
     }
 
     pub fn captures(&self) -> u8 {
-        self.captures.unwrap_or(1)
+        let enrols_photos = self.purpose == Purpose::Enrol && self.kind() == Kind::Photo;
+        self.captures.unwrap_or(if enrols_photos { 2 } else { 1 })
     }
 
     pub fn min_fingers(&self) -> usize {
@@ -167,6 +171,7 @@ pub struct Session {
     pub reason: Option<Reason>,
     pub decision: Option<Decision>,
     pub redeemed: bool,
+    pub handoff: Option<Handoff>,
 }
 
 impl Session {
@@ -188,12 +193,17 @@ impl Session {
             reason: None,
             decision: None,
             redeemed: false,
+            handoff: None,
         }
     }
 
     /// Whom the session is about, or whom it identified.
     pub fn subject(&self) -> Option<&str> {
         self.terms.subject.as_deref().or_else(|| self.decision.as_ref()?.subject.as_deref())
+    }
+
+    pub fn handoff(&mut self) -> Result<&mut Handoff> {
+        self.handoff.as_mut().ok_or_else(handoff::missing)
     }
 
     pub fn has_expired(&self) -> bool {

@@ -1,4 +1,4 @@
-//! The two routes that a session's token opens.
+//! The routes by which a browser captures for a session.
 
 use axum::Json;
 use axum::body::Bytes;
@@ -40,13 +40,15 @@ struct Plan {
     expires_at: Time,
     captures_left: u8,
     tries_left: u8,
+    /// Where a phone reaches this server, if one can.
+    phone_origin: Option<String>,
 }
 
 /// What the session asks the browser to capture
 #[utoipa::path(get, path = "/v1/capture", tag = "capture", security(("token" = [])),
     responses((status = 200, description = "The plan", body = Plan)))]
 async fn read_plan(State(app): Shared, Token(token): Token) -> Result<Json<Plan>> {
-    let session = app.work(move |service| service.session_of_token(&token)).await?.session;
+    let session = app.work(move |service| service.session_to_capture(&token)).await?.session;
     session.require_unspent()?;
     let Session { terms, expires_at, progress, .. } = session;
     Ok(Json(Plan {
@@ -59,6 +61,7 @@ async fn read_plan(State(app): Shared, Token(token): Token) -> Result<Json<Plan>
         expires_at,
         captures_left: progress.captures_left,
         tries_left: progress.tries_left,
+        phone_origin: app.phone_origin.clone(),
         transaction_id: terms.transaction_id,
         consent: terms.consent,
         fingers: terms.fingers,

@@ -30,6 +30,19 @@ key_of_scope!(KioskKey: Kiosk);
 key_of_scope!(FeedKey: Events, Backend);
 key_of_scope!(MetricsKey: Metrics);
 
+/// A client without a key, within its address's rate.
+pub struct Anyone;
+
+impl FromRequestParts<Arc<App>> for Anyone {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
+        let peer = ConnectInfo::<SocketAddr>::from_request_parts(parts, app).await;
+        let client = app.settings.client(peer.map_err(Problem::internal)?.ip(), &parts.headers);
+        app.rate_by_address.check_key(&client).map(|()| Self).map_err(|_| rate_limited())
+    }
+}
+
 /// A session's token, which the service has yet to check.
 pub struct Token(pub String);
 
@@ -37,16 +50,14 @@ impl FromRequestParts<Arc<App>> for Token {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
-        let peer = ConnectInfo::<SocketAddr>::from_request_parts(parts, app).await;
-        let client = app.settings.client(peer.map_err(Problem::internal)?.ip(), &parts.headers);
-        app.rate_by_address.check_key(&client).map_err(|_| rate_limited())?;
+        Anyone::from_request_parts(parts, app).await?;
         bearer(parts).map(Self)
     }
 }
 
 async fn admit(parts: &Parts, app: &Arc<App>, scopes: &[Scope]) -> Result<ApiKey> {
     let key = if app.service.is_demo && !parts.headers.contains_key(AUTHORIZATION) {
-        demo::admit(&parts.headers, scopes)?
+        demo::admit(parts, scopes)?
     } else {
         let credential = bearer(parts)?;
         let key = app.work(move |service| service.store.read(|tx| tx.api_key(&credential))).await?;

@@ -34,8 +34,8 @@ struct GalleryRecord {
     subjects: usize,
 }
 
-fn record(service: &Service, Gallery { name, retention_days }: Gallery) -> GalleryRecord {
-    GalleryRecord { subjects: service.subject_count(&name), name, retention_days }
+fn record(service: &Service, Gallery { name, retention_days }: Gallery) -> Result<GalleryRecord> {
+    Ok(GalleryRecord { subjects: service.subject_count(&name)?, name, retention_days })
 }
 
 #[derive(Serialize, ToSchema)]
@@ -52,7 +52,7 @@ async fn list_galleries(
 ) -> Result<Json<GalleryList>> {
     app.work(move |service| {
         let galleries = service.galleries(&key)?.into_iter().map(|found| record(service, found));
-        Ok(Json(GalleryList { galleries: galleries.collect() }))
+        Ok(Json(GalleryList { galleries: galleries.collect::<Result<_>>()? }))
     })
     .await
 }
@@ -76,7 +76,7 @@ async fn put_gallery(
 ) -> Result<Json<GalleryRecord>> {
     app.work(move |service| {
         let gallery = service.put_gallery(&key, &path.gallery, settings.retention_days)?;
-        Ok(Json(record(service, gallery)))
+        record(service, gallery).map(Json)
     })
     .await
 }

@@ -10,20 +10,51 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::capture::TemplateBytes;
-use super::credentials::{FeedKey, KioskKey};
+use super::credentials::{Anyone, FeedKey, KioskKey};
+use super::handoff::OneTimeCode;
 use super::{Routes, Shared};
-use crate::parameters::MAX_EVENT_WAIT_S;
+use crate::parameters::{EVENT_POLL_MS, MAX_EVENT_WAIT_S};
 use crate::problem::{Code, Result};
 use crate::session::CaptureStatus;
 use crate::store::Event;
-use crate::values::{GalleryName, PageSize};
+use crate::values::{GalleryName, Label, PageSize};
 
 pub fn routes() -> Routes {
-    Routes::new().routes(routes!(read_kiosk)).routes(routes!(identify_at_kiosk))
+    Routes::new()
+        .routes(routes!(pair_kiosk))
+        .routes(routes!(read_kiosk))
+        .routes(routes!(identify_at_kiosk))
 }
 
 pub fn feed_routes() -> Routes {
     Routes::new().routes(routes!(follow_events))
+}
+
+#[derive(Serialize, ToSchema)]
+struct PairedKiosk {
+    /// It cannot be shown again.
+    key: String,
+    name: String,
+}
+
+/// Exchange a pairing code for the kiosk's key, once
+#[utoipa::path(post, path = "/v1/kiosk/pair", tag = "kiosk",
+    responses((status = 200, description = "The key", body = PairedKiosk)))]
+async fn pair_kiosk(
+    State(app): Shared,
+    _: Anyone,
+    Json(OneTimeCode { code }): Json<OneTimeCode>,
+) -> Result<Json<PairedKiosk>> {
+    let (kiosk, key) = app.work(move |service| service.pair_kiosk(&code)).await?;
+    Ok(Json(PairedKiosk { key, name: kiosk.name }))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+struct Heartbeat {
+    /// One line for the operator, such as `ready`.
+    #[param(inline)]
+    status: Option<Label>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -33,11 +64,17 @@ struct Kiosk {
 }
 
 /// Read the kiosk's settings, and record a heartbeat
-#[utoipa::path(get, path = "/v1/kiosk", tag = "kiosk", security(("kiosk" = [])),
+#[utoipa::path(get, path = "/v1/kiosk", tag = "kiosk", params(Heartbeat), security(("kiosk" = [])),
     responses((status = 200, description = "The kiosk", body = Kiosk)))]
-async fn read_kiosk(State(app): Shared, KioskKey(key): KioskKey) -> Result<Json<Kiosk>> {
-    app.work(move |service| service.store.write_unsynced(|tx| tx.record_heartbeat(&key.id)))
-        .await?;
+async fn read_kiosk(
+    State(app): Shared,
+    KioskKey(key): KioskKey,
+    Query(Heartbeat { status }): Query<Heartbeat>,
+) -> Result<Json<Kiosk>> {
+    app.work(move |service| {
+        service.store.write_unsynced(|tx| tx.record_heartbeat(&key.id, status.as_deref()))
+    })
+    .await?;
     Ok(Json(Kiosk { name: key.name, descriptor_space: app.service.models.space().0 }))
 }
 
@@ -112,6 +149,7 @@ async fn follow_events(
         }
         tokio::select! {
             _ = new_events.changed() => {}
+            () = tokio::time::sleep(Duration::from_millis(EVENT_POLL_MS)) => {}
             () = tokio::time::sleep_until(deadline) => break events,
             () = app.stopped() => break events,
         }

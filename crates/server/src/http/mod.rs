@@ -4,20 +4,23 @@ mod capture;
 mod credentials;
 mod demo;
 mod errors;
+mod fleet;
 mod galleries;
+mod handoff;
 mod headers;
 mod kiosk;
 mod matching;
-mod model_files;
 mod operations;
 mod sessions;
 mod settings;
 mod subjects;
+mod web_files;
 
 use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use axum::body::Bytes;
 use axum::extract::{DefaultBodyLimit, MatchedPath, Request, State};
 use axum::http::StatusCode;
 use axum::middleware::{self, Next};
@@ -30,6 +33,7 @@ use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::timeout::TimeoutLayer;
 use utoipa_axum::router::OpenApiRouter;
 
+pub use demo::BeyondDemo;
 pub use settings::Settings;
 
 use crate::parameters::{MAX_JSON_BYTES, MAX_UPLOAD_BYTES, REQUEST_TIMEOUT_S};
@@ -39,6 +43,8 @@ use crate::service::Service;
 pub struct App {
     service: Service,
     settings: Settings,
+    /// Where a phone reaches this server, if one can.
+    phone_origin: Option<String>,
     queue: Arc<Semaphore>,
     rate_by_key: DefaultKeyedRateLimiter<String>,
     rate_by_address: DefaultKeyedRateLimiter<IpAddr>,
@@ -51,8 +57,9 @@ type Routes = OpenApiRouter<Arc<App>>;
 type Shared = State<Arc<App>>;
 
 impl App {
-    pub fn new(service: Service, settings: Settings) -> Self {
+    pub fn new(service: Service, settings: Settings, https_origin: Option<String>) -> Self {
         Self {
+            phone_origin: settings.public_url.clone().or(https_origin),
             queue: Arc::new(Semaphore::new(settings.queue_length.get().into())),
             rate_by_key: RateLimiter::keyed(Quota::per_second(settings.key_rate)),
             rate_by_address: RateLimiter::keyed(Quota::per_second(settings.browser_rate)),
@@ -88,14 +95,17 @@ impl App {
     }
 }
 
-pub fn router(app: &Arc<App>, web_app: Router) -> Router {
-    let for_browsers = capture::routes().merge(kiosk::routes());
+pub fn router(app: &Arc<App>, web_app: Vec<(String, Bytes)>) -> Router {
+    let models = app.service.models.files.iter();
+    let models = models.map(|(name, bytes)| (format!("models/{name}"), bytes.clone()));
+    let for_browsers = capture::routes().merge(handoff::routes()).merge(kiosk::routes());
     let for_browsers = for_browsers
         .layer(DefaultBodyLimit::max(hoverprint_template::limits::MAX_BYTES))
         .layer(headers::cors(&app.settings));
     let (api, paths) = sessions::routes()
         .merge(galleries::routes())
         .merge(subjects::routes())
+        .merge(fleet::routes())
         .merge(kiosk::feed_routes())
         .merge(operations::routes())
         .layer(DefaultBodyLimit::max(MAX_JSON_BYTES))
@@ -112,7 +122,7 @@ pub fn router(app: &Arc<App>, web_app: Router) -> Router {
         .layer(middleware::map_response(errors::as_problem))
         .layer(middleware::map_response(headers::never_store))
         .layer(middleware::from_fn_with_state(app.clone(), observe))
-        .fallback_service(model_files::in_front_of(web_app, &app.service.models))
+        .fallback_service(web_files::service(web_app.into_iter().chain(models)))
         .layer(middleware::map_response_with_state(
             headers::protective(&app.settings),
             headers::add,

@@ -40,7 +40,7 @@ async fn metrics(State(app): Shared, MetricsKey(key): MetricsKey) -> Result<impl
     let text = app.work(move |service| {
         Code::WrongScope.unless(key.gallery.is_none(), "metrics cover every gallery")?;
         for gallery in service.galleries(&key)? {
-            service.metrics.set_subjects(&gallery.name, service.subject_count(&gallery.name));
+            service.metrics.set_subjects(&gallery.name, service.subject_count(&gallery.name)?);
         }
         service.metrics.render()
     });

@@ -13,6 +13,7 @@ use crate::decision::{Decision, Reason};
 use crate::problem::Result;
 use crate::service::Redemption;
 use crate::session::{CaptureStatus, Purpose, Session, Terms};
+use crate::store::Credential;
 use crate::values::{Label, Time};
 
 pub fn routes() -> Routes {
@@ -91,8 +92,9 @@ async fn open_session(
 ) -> Result<(StatusCode, Json<OpenedSession>)> {
     app.work(move |service| {
         let access = service.access(&key, terms.gallery.as_deref())?;
-        let Session { id, expires_at, .. } = access.open_session(terms)?;
-        let token = service.store.session_token(&id);
+        let session = access.open_session(terms)?;
+        let token = service.store.credential(&session, Credential::Token);
+        let Session { id, expires_at, .. } = session;
         Ok((StatusCode::CREATED, Json(OpenedSession { id, token, expires_at })))
     })
     .await
@@ -106,7 +108,7 @@ async fn read_session(
     BackendKey(key): BackendKey,
     Path(id): Path<String>,
 ) -> Result<Json<SessionResult>> {
-    app.work(move |service| Ok(Json(service.session(&key, &id)?.session.into()))).await
+    app.work(move |service| Ok(Json(service.session(&key, &id)?.into()))).await
 }
 
 /// Take an ended session's result, once

@@ -20,7 +20,7 @@ pub struct Settings {
     /// Requests a second from one key
     #[arg(long, value_name = "N", default_value = "5000", env = "HOVERPRINT_KEY_RATE")]
     pub key_rate: NonZeroU32,
-    /// Requests a second with session tokens from one address
+    /// Requests a second from one address, other than with a key
     #[arg(long, value_name = "N", default_value = "50", env = "HOVERPRINT_BROWSER_RATE")]
     pub browser_rate: NonZeroU32,
     /// Requests that may wait or run before more are refused

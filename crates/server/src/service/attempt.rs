@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::Access;
 use crate::decision::{Decision, Reason, Scores};
 use crate::evidence::{at_positions, best_score, into_probes};
-use crate::parameters::SUBJECT_FAILURES;
+use crate::parameters::{FETCHED_AT_ONCE, SUBJECT_FAILURES};
 use crate::problem::{Code, Result};
 use crate::sketch::{Sketch, copies_any};
 use crate::store::{Subject, Tx};
@@ -40,42 +40,39 @@ impl Access<'_> {
     ) -> Result<Attempt> {
         let Some(claimed) = claimed else {
             self.store().write_unsynced(|tx| self.charge(tx, None))?;
-            return Ok(Attempt { claimed: None, scores: self.search(probes, positions, rate)? });
+            return Ok(Attempt { claimed: None, scores: self.search(probes, positions, rate)?.0 });
         };
-        let (subject, captures) = self.store().write_unsynced(|tx| {
+        let subject = self.store().write_unsynced(|tx| {
             let subject = self.find(tx, claimed)?;
-            self.charge(tx, Some(&subject))?;
-            tx.captures(&subject).map(|captures| (subject, captures))
+            self.charge(tx, Some(&subject)).map(|()| subject)
         })?;
-        let references = at_positions(captures, positions);
+        let references = at_positions(&subject.captures, positions);
         let threshold = rate.threshold(probes.len() * references.len());
-        let claimed = Some(subject.pseudonym.clone());
-        let scores = Scores::new(threshold, [(subject, best_score(probes, &references))]);
-        Ok(Attempt { claimed, scores })
+        let (claimed, score) = (Some(subject.pseudonym.clone()), best_score(probes, &references));
+        Ok(Attempt { claimed, scores: Scores::new(threshold, [(subject, score)]) })
     }
 
-    /// The two-stage search. The threshold counts the whole gallery, not just the shortlist.
-    pub fn search(
+    /// The two-stage search, and the revision that it saw. The threshold counts the whole gallery,
+    /// not just the shortlist.
+    pub(super) fn search(
         &self,
         probes: &[Template],
         positions: &[FingerPosition],
         rate: ErrorRate,
-    ) -> Result<Scores> {
-        let (candidates, captures) = match self.service.indexes().get(&self.gallery.name) {
-            Some(index) => (index.candidates(probes)?, index.captures()),
-            None => (Vec::new(), 0),
-        };
-        let scored = candidates.into_par_iter().map(|id| {
-            let loaded = self.store().read(|tx| {
-                let subject = tx.subject_by_id(id)?.filter(|subject| !subject.has_expired());
-                subject.map(|subject| Ok((tx.captures(&subject)?, subject))).transpose()
-            })?;
-            Ok(loaded.map(|(captures, subject)| {
-                (subject, best_score(probes, &at_positions(captures, positions)))
-            }))
+    ) -> Result<(Scores, i64)> {
+        let indexes = self.service.indexes()?;
+        let (revision, index) = (indexes.revision, indexes.by_gallery.get(&self.gallery.name));
+        let (candidates, captures) =
+            index.map(|index| (index.candidates(probes), index.captures())).unwrap_or_default();
+        drop(indexes);
+        let threshold = rate.threshold(probes.len() * captures);
+        let parts = candidates.par_chunks(FETCHED_AT_ONCE).map(|ids| {
+            let subjects = self.store().read(|tx| tx.subjects_by_id(ids))?;
+            Ok(Scores::new(threshold, score_each(subjects, probes, positions)))
         });
-        let scored = scored.collect::<Result<Vec<_>>>()?.into_iter().flatten();
-        Ok(Scores::new(rate.threshold(probes.len() * captures), scored))
+        let none = || Scores::new(threshold, []);
+        let scores: Result<_> = parts.try_reduce(none, |one, other| Ok(one.join(other)));
+        Ok((scores?, revision))
     }
 
     fn charge(&self, tx: &Tx, subject: Option<&Subject>) -> Result<()> {
@@ -101,7 +98,7 @@ impl Access<'_> {
     ) -> Result<(Decision, Option<Subject>)> {
         let mut verdict = match attempt.scores.sole_match() {
             // The subject may have been erased during the match.
-            Ok(subject) => tx.subject_by_id(subject.id)?.ok_or(Reason::NoMatch),
+            Ok(subject) => tx.subjects_by_id(&[subject.id])?.pop().ok_or(Reason::NoMatch),
             Err(reason) => Err(reason),
         };
         let matched = verdict.as_ref().ok().map(|subject| subject.pseudonym.clone());
@@ -109,7 +106,7 @@ impl Access<'_> {
             if is_replay(tx, subject, capture)? {
                 verdict = Err(Reason::Replay);
             } else {
-                tx.remember(subject, capture)?;
+                tx.remember(subject, &Sketch::of_each_finger(capture))?;
             }
         }
         if verdict.is_ok() {
@@ -125,8 +122,19 @@ impl Access<'_> {
     }
 }
 
+pub(super) fn score_each(
+    subjects: Vec<Subject>,
+    probes: &[Template],
+    positions: &[FingerPosition],
+) -> impl Iterator<Item = (Subject, f32)> {
+    subjects.into_iter().filter(|subject| !subject.has_expired()).map(|subject| {
+        let score = best_score(probes, &at_positions(&subject.captures, positions));
+        (subject, score)
+    })
+}
+
 pub(super) fn is_replay(tx: &Tx, subject: &Subject, capture: &Template) -> Result<bool> {
-    let mut sketches = tx.sketches(subject)?;
-    sketches.extend(tx.captures(subject)?.iter().flat_map(Sketch::of_each_finger));
+    let mut sketches = tx.sketches(subject)?.concat();
+    sketches.extend(subject.captures.iter().flat_map(Sketch::of_each_finger));
     Ok(copies_any(capture, &sketches))
 }

@@ -13,19 +13,20 @@ use crate::store::{StoredSession, Tx};
 use crate::values::Base64;
 
 impl Service {
-    pub fn session_of_token(&self, token: &str) -> Result<StoredSession> {
-        let stored = self.store.read(|tx| match tx.session_by_token(token)? {
-            Some(stored) if !tx.is_revoked(&stored.session.opener.id)? => Ok(stored),
-            _ => Err(Code::InvalidCredential.because("the token is not valid")),
-        })?;
-        Code::TokenExpired.unless(!stored.session.has_expired(), "the session has expired")?;
-        Ok(stored)
+    pub fn submit(&self, token: &str, bytes: &[u8]) -> Result<Answer> {
+        let _session = self.hold_session(&self.session_to_capture(token)?.session.id);
+        loop {
+            // Read again: another request may have held the session until now.
+            let stored = self.session_to_capture(token)?;
+            let (version, answer) = (stored.version, self.answer(stored, bytes));
+            // If another process changed the session first, the capture meets it as it is now.
+            if answer.is_ok() || self.session_to_capture(token)?.version == version {
+                return answer;
+            }
+        }
     }
 
-    pub fn submit(&self, token: &str, bytes: &[u8]) -> Result<Answer> {
-        let _session = self.hold_session(&self.session_of_token(token)?.session.id);
-        // Read again: another request may have held the session until now.
-        let stored = self.session_of_token(token)?;
+    fn answer(&self, stored: StoredSession, bytes: &[u8]) -> Result<Answer> {
         let (session, digest) = (&stored.session, blake3::hash(bytes).to_string());
         if let Some((_, answer)) = session.answers.iter().find(|(known, _)| *known == digest) {
             return Ok(*answer);

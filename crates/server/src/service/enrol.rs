@@ -2,12 +2,15 @@ use hoverprint_template::Template;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::{Access, SubjectRecord, hold};
+use super::attempt::score_each;
+use super::subjects::erase_in;
+use super::{Access, SubjectRecord};
+use crate::decision::Scores;
 use crate::evidence::{combine, require_different_fingers};
-use crate::index::Codes;
 use crate::parameters::{MAX_CAPTURES_PER_SUBJECT, days_in_s};
 use crate::problem::{Code, Result};
-use crate::store::{Consent, Profile, Tx};
+use crate::sketch::Sketch;
+use crate::store::{Consent, Profile, Subject, Tx};
 use crate::values::{ErrorRate, Time};
 
 /// What to do with the fingers of a subject who is already enrolled.
@@ -61,61 +64,83 @@ impl Access<'_> {
     ) -> Result<(Enrolled, SubjectRecord)> {
         let is_ahead = options.expires_at.is_none_or(|time| time > Time::now());
         Code::InvalidRequest.unless(is_ahead, "expires_at is in the past")?;
-        let sent = combine(templates);
-        Code::InvalidRequest.unless(!sent.is_empty(), "there is no template to enrol")?;
+        let (sent, pseudonym) = (combine(templates), self.pseudonym(subject_id));
 
-        let _changes = hold(&self.service.changes);
-        let pseudonym = self.pseudonym(subject_id);
-        let mut existing = self.store().read(|tx| tx.subject(&pseudonym))?;
-        if let Some(expired) = existing.take_if(|subject| subject.has_expired()) {
-            self.service.erase_subjects("retention", &[expired])?;
-        }
-        let old = match &existing {
-            Some(subject) => self.store().read(|tx| tx.captures(subject))?,
-            None => Vec::new(),
-        };
-        let kept = if options.if_exists == IfExists::Replace { &[][..] } else { &old };
-        let captures = combine(kept.iter().chain(&sent).cloned());
-        if let Some(subject) = &existing {
-            if captures == old && options.are_recorded_in(&subject.profile) {
-                self.store().write(also)?;
-                return Ok((
-                    Enrolled::Unchanged,
-                    SubjectRecord::new(subject.profile.clone(), &old),
-                ));
-            }
-            require_leave_to_change(options.if_exists)?;
-        }
-        let rule = format!("a subject holds at most {MAX_CAPTURES_PER_SUBJECT} captures");
-        Code::TooManyCaptures.unless(captures.len() <= MAX_CAPTURES_PER_SUBJECT, rule)?;
-        captures.iter().try_for_each(require_different_fingers)?;
+        // The search runs before the writers' turn. In the turn, only those subjects remain to be
+        // compared who have enrolled since.
+        let mut search = None;
         if options.duplicate_check {
-            self.refuse_duplicate(&pseudonym, &sent)?;
-        }
-
-        let enrolled = if existing.is_some() { Enrolled::Updated } else { Enrolled::Created };
-        let profile = self.renewed(subject_id, existing.map(|subject| subject.profile), options);
-        let subject = self.store().write(|tx| {
-            let subject = tx.put_subject(&self.gallery.name, profile, &captures)?;
-            if options.if_exists == IfExists::Replace {
-                old.iter().try_for_each(|capture| tx.remember(&subject, capture))?;
+            let existing = self.store().read(|tx| self.find_any(tx, subject_id))?;
+            if new_captures(existing.as_ref(), &sent, options)?.is_some() {
+                search = Some(self.search(&sent, &[], ErrorRate::default())?);
             }
-            let outcome = format!("{enrolled:?}").to_lowercase();
-            tx.audit(self.action("enrol", Some(&pseudonym)), &outcome)?;
-            also(tx).map(|()| subject)
-        })?;
-        let mut indexes = self.service.indexes_mut();
-        indexes.entry(subject.gallery).or_default().put(subject.id, Codes::of(&captures));
-        Ok((enrolled, SubjectRecord::new(subject.profile, &captures)))
+        }
+        let outcome = self.store().write(|tx| {
+            let (enrolled, record) = self.enrol_in(tx, subject_id, &sent, options)?;
+            if options.duplicate_check && enrolled != Enrolled::Unchanged {
+                let changed = || Code::Busy.because("the subject changed meanwhile").retry_after(1);
+                self.refuse_duplicate(tx, &pseudonym, &sent, search.ok_or_else(changed)?)?;
+            }
+            also(tx).map(|()| (enrolled, record))
+        });
+        if outcome.as_ref().is_err_and(|problem| problem.code == Code::Duplicate) {
+            self.store()
+                .write(|tx| tx.audit(self.action("enrol", Some(&pseudonym)), "duplicate"))?;
+        }
+        outcome
     }
 
-    fn refuse_duplicate(&self, pseudonym: &str, captures: &[Template]) -> Result<()> {
-        let matches = self.search(captures, &[], ErrorRate::default())?.above_threshold;
-        let Some(other) = matches.iter().find(|subject| subject.pseudonym != pseudonym) else {
-            return Ok(());
-        };
-        self.store().write(|tx| tx.audit(self.action("enrol", Some(pseudonym)), "duplicate"))?;
-        Err(Code::Duplicate.because(format!("these fingers match {}", other.profile.subject)))
+    /// Makes no duplicate check.
+    pub fn enrol_in(
+        &self,
+        tx: &Tx,
+        subject_id: &str,
+        sent: &[Template],
+        options: &EnrolOptions,
+    ) -> Result<(Enrolled, SubjectRecord)> {
+        let mut existing = tx.subject(&self.pseudonym(subject_id))?;
+        if let Some(expired) = existing.take_if(|subject| subject.has_expired()) {
+            erase_in(tx, "retention", &[expired])?;
+        }
+        let (captures, enrolled) =
+            match (new_captures(existing.as_ref(), sent, options)?, &existing) {
+                (None, Some(subject)) => return Ok((Enrolled::Unchanged, subject.into())),
+                (captures, Some(_)) => (captures, Enrolled::Updated),
+                (captures, None) => (captures, Enrolled::Created),
+            };
+        if let Some(subject) = existing.as_ref().filter(|_| options.if_exists == IfExists::Replace)
+        {
+            let mut replaced = subject.captures.iter().map(Sketch::of_each_finger);
+            replaced.try_for_each(|sketches| tx.remember(subject, &sketches))?;
+        }
+        let old_profile = existing.as_ref().map(|subject| subject.profile.clone());
+        let profile = self.renewed(subject_id, old_profile, options);
+        let subject =
+            tx.put_subject(existing, &self.gallery.name, profile, captures.unwrap_or_default())?;
+        let outcome = format!("{enrolled:?}").to_lowercase();
+        tx.audit(self.action("enrol", Some(&subject.pseudonym)), &outcome)?;
+        Ok((enrolled, (&subject).into()))
+    }
+
+    fn refuse_duplicate(
+        &self,
+        tx: &Tx,
+        pseudonym: &str,
+        sent: &[Template],
+        (searched, revision): (Scores, i64),
+    ) -> Result<()> {
+        let is_other = |subject: &Subject| subject.pseudonym != pseudonym;
+        let mut newcomers = tx.subjects_changed_after(&self.gallery.name, revision)?;
+        newcomers.retain(is_other);
+        let scores =
+            Scores::new(searched.threshold, score_each(newcomers, sent, &[])).join(searched);
+        match scores.above_threshold.into_iter().find(is_other) {
+            Some(other) => {
+                Err(Code::Duplicate
+                    .because(format!("these fingers match {}", other.profile.subject)))
+            }
+            None => Ok(()),
+        }
     }
 
     fn renewed(&self, subject: &str, old: Option<Profile>, options: &EnrolOptions) -> Profile {
@@ -134,6 +159,27 @@ impl Access<'_> {
             expires_at: options.expires_at.map_or(latest, |time| time.min(latest)),
         }
     }
+}
+
+/// All that the subject will hold, or `None` if the request repeats an earlier one.
+fn new_captures(
+    existing: Option<&Subject>,
+    sent: &[Template],
+    options: &EnrolOptions,
+) -> Result<Option<Vec<Template>>> {
+    Code::InvalidRequest.unless(!sent.is_empty(), "there is no template to enrol")?;
+    let kept = existing.filter(|_| options.if_exists != IfExists::Replace);
+    let captures = combine(kept.iter().flat_map(|subject| &subject.captures).chain(sent).cloned());
+    if let Some(subject) = existing {
+        if captures == subject.captures && options.are_recorded_in(&subject.profile) {
+            return Ok(None);
+        }
+        require_leave_to_change(options.if_exists)?;
+    }
+    let rule = format_args!("a subject holds at most {MAX_CAPTURES_PER_SUBJECT} captures");
+    Code::TooManyCaptures.unless(captures.len() <= MAX_CAPTURES_PER_SUBJECT, rule)?;
+    captures.iter().try_for_each(require_different_fingers)?;
+    Ok(Some(captures))
 }
 
 pub(super) fn require_leave_to_change(if_exists: IfExists) -> Result<()> {

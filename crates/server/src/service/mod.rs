@@ -3,23 +3,24 @@
 mod attempt;
 mod capture;
 mod enrol;
+mod fleet;
+mod indexes;
 mod kiosk;
 mod scan;
 mod sessions;
 mod subjects;
+mod tokens;
 
-use std::collections::HashMap;
-use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
-use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 
 pub use enrol::{EnrolOptions, Enrolled, IfExists};
+pub use fleet::KioskRecord;
 pub use scan::Image;
 pub use sessions::Redemption;
 pub use subjects::SubjectRecord;
 
 use crate::data::DataArguments;
-use crate::index::Index;
 use crate::metrics::Metrics;
 use crate::models::Models;
 use crate::parameters::{
@@ -34,14 +35,11 @@ pub struct Service {
     pub metrics: Metrics,
     pub models: Models,
     pub is_demo: bool,
-    indexes: RwLock<HashMap<String, Index>>,
-    /// Held to enrol or erase, so that a duplicate check sees all earlier enrolments and the
-    /// indexes change in the same order as the store.
-    changes: Mutex<()>,
-    /// One of these is held while a session changes.
+    indexes: RwLock<indexes::Indexes>,
+    /// One of these is held while a capture is matched, so that a session's captures queue here
+    /// and do not spoil each other's version.
     session_locks: [Mutex<()>; 256],
     session_hasher: RandomState,
-    _folder_lock: File,
 }
 
 /// A key at work in a gallery that it may reach.
@@ -52,13 +50,8 @@ pub struct Access<'a> {
     pub gallery: Gallery,
 }
 
-fn hold(lock: &Mutex<()>) -> MutexGuard<'_, ()> {
-    lock.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Service {
     pub fn open(data: &DataArguments, models: Models, is_demo: bool) -> anyhow::Result<Self> {
-        let folder_lock = data.lock()?;
         let store = data.open_or_create()?;
         store.write(|tx| {
             if is_demo {
@@ -66,23 +59,19 @@ impl Service {
             }
             tx.ensure_gallery(DEFAULT_GALLERY, DEFAULT_RETENTION_DAYS)
         })?;
-        let mut indexes = HashMap::<String, Index>::new();
-        store.read(|tx| {
-            tx.for_each_codes(|gallery, id, codes| {
-                indexes.entry(gallery).or_default().put(id, codes)
-            })
-        })?;
-        Ok(Self {
+        Ok(Self::new(store, models, is_demo))
+    }
+
+    pub fn new(store: Store, models: Models, is_demo: bool) -> Self {
+        Self {
             store,
             metrics: Metrics::default(),
             models,
             is_demo,
-            indexes: RwLock::new(indexes),
-            changes: Mutex::default(),
+            indexes: RwLock::default(),
             session_locks: std::array::from_fn(|_| Mutex::default()),
             session_hasher: RandomState::new(),
-            _folder_lock: folder_lock,
-        })
+        }
     }
 
     /// With no name, the key's own gallery or the default one.
@@ -117,10 +106,6 @@ impl Service {
         Ok(Gallery { name: name.to_owned(), retention_days })
     }
 
-    pub fn subject_count(&self, gallery: &str) -> usize {
-        self.indexes().get(gallery).map_or(0, Index::subjects)
-    }
-
     /// Erases whatever has outlived its retention.
     pub fn keep_house(&self) -> Result<()> {
         while self.erase_some_expired()? {}
@@ -128,28 +113,25 @@ impl Service {
             tx.delete_sessions_expired_by(Time::now().plus_s(-REDEEM_GRACE_S))?;
             tx.delete_old_failures()?;
             tx.delete_old_events()?;
+            tx.delete_old_erasure_notices()?;
             tx.delete_old_audit()
         })?;
-        self.store.scrub_log()
+        self.forget_erased()
+    }
+
+    /// Drops what erasures have left in the index and in the database's log.
+    fn forget_erased(&self) -> Result<()> {
+        drop(self.indexes()?);
+        self.store.database.scrub()
     }
 
     fn shows(&self, gallery: &Gallery) -> bool {
         self.is_demo || gallery.name != DEMO_GALLERY
     }
 
-    fn indexes(&self) -> RwLockReadGuard<'_, HashMap<String, Index>> {
-        self.indexes.read().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn indexes_mut(&self) -> RwLockWriteGuard<'_, HashMap<String, Index>> {
-        self.indexes.write().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn hold_session(&self, id: &str) -> MutexGuard<'_, ()> {
-        hold(
-            &self.session_locks
-                [self.session_hasher.hash_one(id) as usize % self.session_locks.len()],
-        )
+        let place = self.session_hasher.hash_one(id) as usize % self.session_locks.len();
+        self.session_locks[place].lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

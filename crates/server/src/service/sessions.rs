@@ -44,8 +44,7 @@ impl Access<'_> {
             let existing = self.find_any(tx, subject)?;
             return existing.map_or(Ok(()), |_| require_leave_to_change(terms.if_exists));
         }
-        let subject = self.find(tx, subject)?;
-        let enrolled = SubjectRecord::new(subject.profile.clone(), &tx.captures(&subject)?).fingers;
+        let enrolled = SubjectRecord::from(&self.find(tx, subject)?).fingers;
         let has_all = enrolled.contains(&FingerPosition::Unknown)
             || terms.fingers.iter().all(|finger| enrolled.contains(finger));
         Code::FingerNotEnrolled.unless(has_all, "the subject has not enrolled all those fingers")
@@ -57,33 +56,39 @@ impl Access<'_> {
     }
 }
 
+/// Only the key that opened a session finds it.
+fn find_session(tx: &Tx, key: &ApiKey, id: &str) -> Result<StoredSession> {
+    let stored = tx.session(id)?.filter(|stored| stored.session.opener.id == key.id);
+    stored.ok_or_else(|| Code::SessionNotFound.because("this key has no such session"))
+}
+
 impl Service {
-    /// Only the key that opened a session finds it.
-    pub fn session(&self, key: &ApiKey, id: &str) -> Result<StoredSession> {
-        let stored = self.store.read(|tx| tx.session(id))?;
-        stored
-            .filter(|stored| stored.session.opener.id == key.id)
-            .ok_or_else(|| Code::SessionNotFound.because("this key has no such session"))
+    pub fn session(&self, key: &ApiKey, id: &str) -> Result<Session> {
+        Ok(self.store.read(|tx| find_session(tx, key, id))?.session)
     }
 
     pub fn redeem(&self, key: &ApiKey, id: &str, expected: &Redemption) -> Result<Session> {
-        let _session = self.hold_session(id);
-        let mut stored = self.session(key, id)?;
-        let Session { terms, progress, redeemed, gallery, .. } = &stored.session;
-        let is_expected = terms.purpose == expected.purpose
-            && terms.subject.as_deref() == expected.subject.as_deref()
-            && *terms.transaction_id == expected.transaction_id;
+        let access = self.access(key, Some(&self.session(key, id)?.gallery))?;
+        self.store.write(|tx| {
+            let mut stored = find_session(tx, key, id)?;
+            expected.check(&stored.session)?;
+            stored.session.redeemed = true;
+            tx.save_session(&stored)?;
+            access.audit_session(tx, "redeem", &stored.session).map(|()| stored.session)
+        })
+    }
+}
+
+impl Redemption {
+    fn check(&self, session: &Session) -> Result<()> {
+        let Session { terms, progress, redeemed, .. } = session;
+        let is_expected = terms.purpose == self.purpose
+            && terms.subject.as_deref() == self.subject.as_deref()
+            && *terms.transaction_id == self.transaction_id;
         let rule = "the session has another purpose, subject or transaction_id";
         Code::SessionMismatch.unless(is_expected, rule)?;
-        let has_ended = progress.status != CaptureStatus::Retry || stored.session.has_expired();
+        let has_ended = progress.status != CaptureStatus::Retry || session.has_expired();
         Code::SessionOpen.unless(has_ended, "the session has not ended yet")?;
-        Code::AlreadyRedeemed.unless(!redeemed, "the session was redeemed before")?;
-        let access = self.access(key, Some(gallery))?;
-        stored.session.redeemed = true;
-        self.store.write(|tx| {
-            tx.save_session(&stored)?;
-            access.audit_session(tx, "redeem", &stored.session)
-        })?;
-        Ok(stored.session)
+        Code::AlreadyRedeemed.unless(!redeemed, "the session was redeemed before")
     }
 }

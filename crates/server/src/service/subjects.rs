@@ -6,7 +6,7 @@ use hoverprint_template::{FingerPosition, Template};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Access, Service, hold};
+use super::{Access, Service};
 use crate::parameters::BATCH_ROWS;
 use crate::problem::{Code, Result};
 use crate::store::{About, Action, AuditEntry, Profile, Subject, Tx};
@@ -22,17 +22,12 @@ pub struct SubjectRecord {
     pub captures: usize,
 }
 
-impl SubjectRecord {
-    pub(super) fn new(profile: Profile, captures: &[Template]) -> Self {
+impl From<&Subject> for SubjectRecord {
+    fn from(Subject { profile, captures, .. }: &Subject) -> Self {
         let fingers = captures.iter().flat_map(|capture| &capture.fingers);
         let fingers = fingers.map(|finger| finger.position).collect();
-        Self { profile, fingers, captures: captures.len() }
+        Self { profile: profile.clone(), fingers, captures: captures.len() }
     }
-}
-
-fn record(tx: &Tx, subject: Subject) -> Result<SubjectRecord> {
-    let captures = tx.captures(&subject)?;
-    Ok(SubjectRecord::new(subject.profile, &captures))
 }
 
 impl Access<'_> {
@@ -46,7 +41,7 @@ impl Access<'_> {
     }
 
     pub fn subject(&self, subject: &str) -> Result<SubjectRecord> {
-        self.store().read(|tx| record(tx, self.find(tx, subject)?))
+        self.store().read(|tx| Ok((&self.find(tx, subject)?).into()))
     }
 
     /// One page, and the cursor of the next if there is one.
@@ -56,8 +51,7 @@ impl Access<'_> {
             let has_more = subjects.len() > limit as usize;
             subjects.truncate(limit as usize);
             let next = subjects.last().filter(|_| has_more).map(|subject| subject.id);
-            let records = subjects.into_iter().map(|subject| record(tx, subject));
-            Ok((records.collect::<Result<_>>()?, next))
+            Ok((subjects.iter().map(SubjectRecord::from).collect(), next))
         })
     }
 
@@ -65,8 +59,7 @@ impl Access<'_> {
         self.store().write(|tx| {
             let subject = self.find(tx, subject)?;
             tx.audit(self.action("export", Some(&subject.pseudonym)), "done")?;
-            let captures = tx.captures(&subject)?;
-            Ok((SubjectRecord::new(subject.profile, &captures), captures))
+            Ok(((&subject).into(), subject.captures))
         })
     }
 
@@ -79,16 +72,13 @@ impl Access<'_> {
     }
 
     pub fn erase(&self, subject: &str) -> Result<()> {
-        let _changes = hold(&self.service.changes);
         let pseudonym = self.pseudonym(subject);
-        match self.store().read(|tx| tx.subject(&pseudonym))? {
-            Some(subject) => self.service.erase_subjects(&self.actor, &[subject]),
-            None => {
-                // An unfinished enrolment holds captures too.
-                self.store().write(|tx| tx.delete_sessions_about(&pseudonym))?;
-                self.store().scrub_log()
-            }
-        }
+        self.store().write(|tx| {
+            // An unfinished enrolment holds captures too.
+            tx.delete_sessions_about(&pseudonym)?;
+            erase_in(tx, &self.actor, tx.subject(&pseudonym)?.as_slice())
+        })?;
+        self.service.forget_erased()
     }
 
     pub fn audit(&self, subject: Option<&str>, after: i64, limit: u32) -> Result<Vec<AuditEntry>> {
@@ -101,26 +91,17 @@ impl Access<'_> {
 impl Service {
     /// Returns whether there were any.
     pub(super) fn erase_some_expired(&self) -> Result<bool> {
-        let _changes = hold(&self.changes);
-        let expired = self.store.read(|tx| tx.expired_subjects(BATCH_ROWS))?;
-        if !expired.is_empty() {
-            self.erase_subjects("retention", &expired)?;
-        }
-        Ok(!expired.is_empty())
-    }
-
-    /// The caller holds `changes`.
-    pub(super) fn erase_subjects(&self, actor: &str, subjects: &[Subject]) -> Result<()> {
         self.store.write(|tx| {
-            for Subject { gallery, pseudonym, .. } in subjects {
-                let (gallery, pseudonym) = (Some(gallery.as_str()), Some(pseudonym.as_str()));
-                tx.audit(Action { actor, name: "erase", gallery, pseudonym }, "done")?;
-            }
-            tx.erase(subjects)
-        })?;
-        for subject in subjects {
-            self.indexes_mut().entry(subject.gallery.clone()).or_default().remove(subject.id);
-        }
-        self.store.scrub_log()
+            let expired = tx.expired_subjects(BATCH_ROWS)?;
+            erase_in(tx, "retention", &expired).map(|()| !expired.is_empty())
+        })
     }
+}
+
+pub(super) fn erase_in(tx: &Tx, actor: &str, subjects: &[Subject]) -> Result<()> {
+    for Subject { gallery, pseudonym, .. } in subjects {
+        let (gallery, pseudonym) = (Some(gallery.as_str()), Some(pseudonym.as_str()));
+        tx.audit(Action { actor, name: "erase", gallery, pseudonym }, "done")?;
+    }
+    if subjects.is_empty() { Ok(()) } else { tx.erase(subjects) }
 }

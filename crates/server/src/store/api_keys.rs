@@ -1,10 +1,10 @@
 //! API keys, of which only a keyed hash is kept.
 
 use clap::ValueEnum;
-use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
-use super::Tx;
+use super::{Store, Tx};
+use crate::database::{Value, params};
 use crate::parameters::{BACKEND_FAILURE_BUDGET, KIOSK_FAILURE_BUDGET};
 use crate::problem::{Problem, Result};
 use crate::secret::{Secret, random_id};
@@ -38,8 +38,11 @@ pub struct KeyListing {
     #[serde(flatten)]
     pub key: ApiKey,
     pub created_at: Time,
-    /// A kiosk's last heartbeat.
+    /// Until when a kiosk that has not paired can.
+    pub pair_by: Option<Time>,
+    /// A kiosk's last heartbeat, and what it said.
     pub seen_at: Option<Time>,
+    pub status: Option<String>,
     pub revoked_at: Option<Time>,
 }
 
@@ -51,66 +54,94 @@ impl ApiKey {
         Self { id, name: name.to_owned(), scope, gallery: None, failure_budget }
     }
 
+    /// Stands for a command that someone with the data folder runs.
+    pub fn local(name: &str) -> Self {
+        Self { id: "local".to_owned(), ..Self::new(name, Scope::Backend) }
+    }
+
     /// How the audit trail names the key.
     pub fn actor(&self) -> String {
         format!("{} ({})", self.name, self.id)
     }
 }
 
-fn parse(row: &Row) -> Result<ApiKey> {
-    let scope = Scope::from_str(&row.get::<_, String>("scope")?, true);
-    Ok(ApiKey {
-        id: row.get("id")?,
-        name: row.get("name")?,
-        scope: scope.map_err(Problem::internal)?,
-        gallery: row.get("gallery")?,
-        failure_budget: row.get("failure_budget")?,
-    })
+/// A credential and its digest.
+pub(super) fn new_credential(store: &Store) -> (String, String) {
+    let credential = format!("hpk_{}", Secret::random().to_hex());
+    let digest = store.digest(&["key", &credential]);
+    (credential, digest)
 }
 
 impl Tx<'_> {
     /// Returns the credential, which cannot be recovered later.
     pub fn create_api_key(&self, key: &ApiKey) -> Result<String> {
-        let credential = format!("hpk_{}", Secret::random().to_hex());
-        let digest = self.store.digest(&["key", &credential]);
-        let scope = format!("{:?}", key.scope);
-        self.execute(
-            "INSERT INTO api_keys (id, digest, name, scope, gallery, failure_budget, created_at)
-             VALUES ($1, $2, $3, $4, $5, $6, $7)",
-            params![key.id, digest, key.name, scope, key.gallery, key.failure_budget, Time::now()],
-        )?;
-        Ok(credential)
+        let (credential, digest) = new_credential(self.store);
+        self.insert_api_key(key, digest, None).map(|()| credential)
+    }
+
+    pub(super) fn insert_api_key(
+        &self,
+        key: &ApiKey,
+        digest: String,
+        pair_by: Option<Time>,
+    ) -> Result<()> {
+        let ApiKey { id, name, scope, gallery, failure_budget } = key;
+        let (scope, gallery) = (format!("{scope:?}"), gallery.as_ref());
+        self.sql.execute(
+            "INSERT INTO api_keys VALUES ($1, $2, $3, $4, $5, $6, $7, $8, NULL, NULL, NULL)",
+            params![id, digest, name, scope, gallery, *failure_budget, Time::now(), pair_by],
+        )
     }
 
     pub fn api_key(&self, credential: &str) -> Result<Option<ApiKey>> {
-        let sql = "SELECT * FROM api_keys WHERE digest = $1 AND revoked_at IS NULL";
-        self.row(sql, [self.store.digest(&["key", credential])], parse)
+        let digest = self.store.digest(&["key", credential]);
+        let found = self.keys_where("digest = $1 AND revoked_at IS NULL", params![digest])?.pop();
+        Ok(found.map(|listing| listing.key))
     }
 
     pub fn api_keys(&self) -> Result<Vec<KeyListing>> {
-        self.rows("SELECT * FROM api_keys ORDER BY created_at, name", [], |row| {
-            Ok(KeyListing {
-                key: parse(row)?,
-                created_at: row.get("created_at")?,
-                seen_at: row.get("seen_at")?,
-                revoked_at: row.get("revoked_at")?,
-            })
-        })
+        self.keys_where("TRUE ORDER BY created_at, name", params![])
     }
 
     pub fn is_revoked(&self, id: &str) -> Result<bool> {
-        let sql = "SELECT count(*) FROM api_keys WHERE id = $1 AND revoked_at IS NOT NULL";
-        self.value(sql, [id])
+        let sql = "SELECT id FROM api_keys WHERE id = $1 AND revoked_at IS NOT NULL";
+        self.sql.finds(sql, params![id])
     }
 
-    pub fn record_heartbeat(&self, id: &str) -> Result<()> {
-        let sql = "UPDATE api_keys SET seen_at = $1 WHERE id = $2";
-        self.execute(sql, params![Time::now(), id]).map(drop)
+    pub fn record_heartbeat(&self, id: &str, status: Option<&str>) -> Result<()> {
+        let sql = "UPDATE api_keys SET seen_at = $1, status = $2 WHERE id = $3";
+        self.sql.execute(sql, params![Time::now(), status, id])
     }
 
     /// Returns whether there is such a key.
     pub(super) fn mark_revoked(&self, id: &str) -> Result<bool> {
-        let sql = "UPDATE api_keys SET revoked_at = coalesce(revoked_at, $1) WHERE id = $2";
-        Ok(self.execute(sql, params![Time::now(), id])? > 0)
+        let sql = "UPDATE api_keys SET revoked_at = coalesce(revoked_at, $1) WHERE id = $2
+                   RETURNING id";
+        self.sql.finds(sql, params![Time::now(), id])
+    }
+
+    fn keys_where(&self, condition: &str, values: &[Value]) -> Result<Vec<KeyListing>> {
+        let sql = format!(
+            "SELECT scope, id, name, gallery, failure_budget, created_at, pair_by, seen_at, status,
+             revoked_at FROM api_keys WHERE {condition}"
+        );
+        let parse = |row: (String, _, _, _, _, _, _, _, _, _)| {
+            let (
+                scope,
+                id,
+                name,
+                gallery,
+                failure_budget,
+                created_at,
+                pair_by,
+                seen_at,
+                status,
+                revoked_at,
+            ) = row;
+            let scope = Scope::from_str(&scope, true).map_err(Problem::internal)?;
+            let key = ApiKey { id, name, scope, gallery, failure_budget };
+            Ok(KeyListing { key, created_at, pair_by, seen_at, status, revoked_at })
+        };
+        self.sql.rows(&sql, values)?.into_iter().map(parse).collect()
     }
 }

@@ -1,10 +1,10 @@
 //! Who did what. It names subjects by pseudonym and holds no templates or scores.
 
-use rusqlite::params;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::Tx;
+use crate::database::params;
 use crate::parameters::AUDIT_RETENTION_S;
 use crate::problem::Result;
 use crate::values::Time;
@@ -40,33 +40,32 @@ pub struct AuditEntry {
 impl Tx<'_> {
     pub fn audit(&self, action: Action, outcome: &str) -> Result<()> {
         let Action { actor, name, gallery, pseudonym } = action;
-        let sql = "INSERT INTO audit (at, actor, action, outcome, gallery, pseudonym)
-                   VALUES ($1, $2, $3, $4, $5, $6)";
-        self.execute(sql, params![Time::now(), actor, name, outcome, gallery, pseudonym]).map(drop)
+        let id = self.sql.next("audit")?;
+        let sql = "INSERT INTO audit VALUES ($1, $2, $3, $4, $5, $6, $7)";
+        self.sql.execute(sql, params![id, Time::now(), actor, name, outcome, gallery, pseudonym])
     }
 
     pub fn audit_after(&self, about: About, id: i64, limit: u32) -> Result<Vec<AuditEntry>> {
         let (condition, value) = match about {
-            About::Anything => ("$1 IS NULL", None),
-            About::Gallery(name) => ("gallery = $1", Some(name)),
-            About::Subject(pseudonym) => ("pseudonym = $1", Some(pseudonym)),
+            About::Anything => ("$1 = ''", ""),
+            About::Gallery(name) => ("gallery = $1", name),
+            About::Subject(pseudonym) => ("pseudonym = $1", pseudonym),
         };
         let sql = format!("SELECT * FROM audit WHERE {condition} AND id > $2 ORDER BY id LIMIT $3");
-        self.rows(&sql, params![value, id, limit], |row| {
-            Ok(AuditEntry {
-                id: row.get("id")?,
-                at: row.get("at")?,
-                actor: row.get("actor")?,
-                action: row.get("action")?,
-                outcome: row.get("outcome")?,
-                gallery: row.get("gallery")?,
-                pseudonym: row.get("pseudonym")?,
-            })
-        })
+        let parse = |(id, at, actor, action, outcome, gallery, pseudonym)| AuditEntry {
+            id,
+            at,
+            actor,
+            action,
+            outcome,
+            gallery,
+            pseudonym,
+        };
+        Ok(self.sql.rows(&sql, params![value, id, limit])?.into_iter().map(parse).collect())
     }
 
     pub fn delete_old_audit(&self) -> Result<()> {
         let oldest = Time::now().plus_s(-AUDIT_RETENTION_S);
-        self.execute("DELETE FROM audit WHERE at < $1", [oldest]).map(drop)
+        self.sql.execute("DELETE FROM audit WHERE at < $1", params![oldest])
     }
 }

@@ -1,6 +1,5 @@
-use rusqlite::{Row, params};
-
 use super::Tx;
+use crate::database::params;
 use crate::problem::Result;
 
 pub struct Gallery {
@@ -8,30 +7,29 @@ pub struct Gallery {
     pub retention_days: u16,
 }
 
-fn parse(row: &Row) -> Result<Gallery> {
-    Ok(Gallery { name: row.get("name")?, retention_days: row.get("retention_days")? })
+fn parse((name, retention_days): (String, u16)) -> Gallery {
+    Gallery { name, retention_days }
 }
 
 impl Tx<'_> {
     pub fn gallery(&self, name: &str) -> Result<Option<Gallery>> {
-        self.row("SELECT * FROM galleries WHERE name = $1", [name], parse)
+        Ok(self.sql.row("SELECT * FROM galleries WHERE name = $1", params![name])?.map(parse))
     }
 
     pub fn galleries(&self) -> Result<Vec<Gallery>> {
-        self.rows("SELECT * FROM galleries ORDER BY name", [], parse)
+        let rows = self.sql.rows("SELECT * FROM galleries ORDER BY name", params![])?;
+        Ok(rows.into_iter().map(parse).collect())
     }
 
     pub fn put_gallery(&self, name: &str, retention_days: u16) -> Result<()> {
-        let sql = "INSERT INTO galleries (name, retention_days) VALUES ($1, $2)
+        let sql = "INSERT INTO galleries VALUES ($1, $2)
                    ON CONFLICT (name) DO UPDATE SET retention_days = $2";
-        self.execute(sql, params![name, retention_days]).map(drop)
+        self.sql.execute(sql, params![name, retention_days])
     }
 
     /// Leaves an existing gallery as it is.
     pub fn ensure_gallery(&self, name: &str, retention_days: u16) -> Result<()> {
-        match self.gallery(name)? {
-            Some(_) => Ok(()),
-            None => self.put_gallery(name, retention_days),
-        }
+        let sql = "INSERT INTO galleries VALUES ($1, $2) ON CONFLICT DO NOTHING";
+        self.sql.execute(sql, params![name, retention_days])
     }
 }

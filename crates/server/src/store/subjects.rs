@@ -1,28 +1,28 @@
-//! Subjects, their templates, and the sketches that reveal a replay.
+//! Subjects and their templates.
 
+use bytes::{Buf, BufMut};
 use hoverprint_template::Template;
-use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::Tx;
 use super::data_keys::DataKey;
-use crate::index::Codes;
-use crate::parameters::REMEMBERED_CAPTURES;
+use crate::database::{Value, params, placeholders};
 use crate::problem::{Code, Problem, Result};
 use crate::secret::random_id;
-use crate::sketch::Sketch;
 use crate::values::Time;
 
-const SELECT: &str = "SELECT * FROM subjects JOIN profiles ON subject_id = id";
+const SELECT: &str = "SELECT id, erasure_id, gallery, pseudonym, slot, master_id, wrapped,
+                      sealed_profile, sealed_captures FROM subjects JOIN data_keys USING (slot)";
+type Row = (i64, String, String, String, i64, String, Vec<u8>, Vec<u8>, Vec<u8>);
 
-#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Consent {
     pub text: String,
     pub at: Time,
 }
 
-#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct Profile {
     pub subject: String,
     pub display_name: Option<String>,
@@ -38,6 +38,7 @@ pub struct Subject {
     pub gallery: String,
     pub pseudonym: String,
     pub profile: Profile,
+    pub captures: Vec<Template>,
     pub(super) erasure_id: String,
     pub(super) key: DataKey,
 }
@@ -50,11 +51,13 @@ impl Subject {
 
 impl Tx<'_> {
     pub fn subject(&self, pseudonym: &str) -> Result<Option<Subject>> {
-        Ok(self.subjects_where("pseudonym = $1", [pseudonym])?.pop())
+        Ok(self.subjects_where("pseudonym = $1", params![pseudonym])?.pop())
     }
 
-    pub fn subject_by_id(&self, id: i64) -> Result<Option<Subject>> {
-        Ok(self.subjects_where("id = $1", [id])?.pop())
+    /// Leaves out those that have been erased.
+    pub fn subjects_by_id(&self, ids: &[i64]) -> Result<Vec<Subject>> {
+        let parameters: Vec<Value> = ids.iter().map(|&id| id.into()).collect();
+        self.subjects_where(&format!("id IN ({})", placeholders(ids.len())), &parameters)
     }
 
     pub fn subjects_after(&self, gallery: &str, id: i64, limit: u32) -> Result<Vec<Subject>> {
@@ -66,94 +69,71 @@ impl Tx<'_> {
         self.subjects_where("expires_at <= $1 LIMIT $2", params![Time::now(), limit])
     }
 
-    pub(super) fn subjects_where(
-        &self,
-        condition: &str,
-        parameters: impl rusqlite::Params,
-    ) -> Result<Vec<Subject>> {
-        self.rows(&format!("{SELECT} WHERE {condition}"), parameters, |row| self.parse_subject(row))
+    pub(super) fn subjects_where(&self, condition: &str, values: &[Value]) -> Result<Vec<Subject>> {
+        let rows = self.sql.rows(&format!("{SELECT} WHERE {condition}"), values)?;
+        rows.into_iter().map(|row| self.open_subject(row)).collect()
     }
 
-    fn parse_subject(&self, row: &Row) -> Result<Subject> {
-        let key = self.data_key(row.get("slot")?)?;
-        let profile: Profile =
-            key.secret.open_json("profile", &row.get::<_, Vec<u8>>("sealed")?)?;
-        let (gallery, pseudonym): (String, String) = (row.get("gallery")?, row.get("pseudonym")?);
+    fn open_subject(&self, row: Row) -> Result<Subject> {
+        let (id, erasure_id, gallery, pseudonym, slot, master_id, wrapped, profile, captures) = row;
+        let key = self.store.unwrap(slot, &master_id, &wrapped)?;
+        let profile: Profile = key.secret.open_json("profile", &profile)?;
         let is_in_place = self.store.pseudonym(&gallery, &profile.subject) == pseudonym;
         Code::Internal.unless(is_in_place, "a subject's row holds someone else's records")?;
-        let (id, erasure_id) = (row.get("id")?, row.get("erasure_id")?);
-        Ok(Subject { id, gallery, pseudonym, profile, erasure_id, key })
+        let captures = split(&key.secret.open("captures", &captures)?)?;
+        Ok(Subject { id, gallery, pseudonym, profile, captures, erasure_id, key })
     }
 
-    /// Creates the subject, or overwrites its profile and all its captures.
+    /// Creates the subject, or overwrites the profile and all the captures of the `existing` one.
     pub fn put_subject(
         &self,
+        existing: Option<Subject>,
         gallery: &str,
         profile: Profile,
-        captures: &[Template],
+        captures: Vec<Template>,
     ) -> Result<Subject> {
         let pseudonym = self.store.pseudonym(gallery, &profile.subject);
-        let (erasure_id, key) = match self.subject(&pseudonym)? {
-            Some(subject) => (subject.erasure_id, subject.key),
-            None => (random_id(), self.create_data_key()?),
+        let (id, erasure_id, key) = match existing {
+            Some(subject) => (subject.id, subject.erasure_id, subject.key),
+            None => (self.sql.next("subjects")?, random_id(), self.create_data_key()?),
         };
-        let codes = key.secret.seal("codes", &Codes::of(captures).encode());
-        let id = self.value(
-            "INSERT INTO subjects (erasure_id, gallery, pseudonym, slot, expires_at, sealed_codes)
-             VALUES ($1, $2, $3, $4, $5, $6)
-             ON CONFLICT (pseudonym) DO UPDATE SET expires_at = $5, sealed_codes = $6 RETURNING id",
-            params![erasure_id, gallery, pseudonym, key.slot, profile.expires_at, codes],
+        self.sql.execute(
+            "INSERT INTO subjects VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (id)
+             DO UPDATE SET expires_at = $6, sealed_profile = $7, sealed_captures = $8",
+            params![
+                id,
+                &erasure_id,
+                gallery,
+                &pseudonym,
+                key.slot,
+                profile.expires_at,
+                key.secret.seal_json("profile", &profile)?,
+                key.secret.seal("captures", &join(&captures)?),
+            ],
         )?;
-        self.execute(
-            "INSERT INTO profiles (subject_id, sealed) VALUES ($1, $2)
-             ON CONFLICT (subject_id) DO UPDATE SET sealed = $2",
-            params![id, key.secret.seal_json("profile", &profile)?],
-        )?;
-        self.execute("DELETE FROM captures WHERE subject_id = $1", [id])?;
-        for capture in captures {
-            let sealed = key.secret.seal("capture", &capture.encode()?);
-            let sql = "INSERT INTO captures (subject_id, sealed) VALUES ($1, $2)";
-            self.execute(sql, params![id, sealed])?;
-        }
-        Ok(Subject { id, gallery: gallery.to_owned(), pseudonym, profile, erasure_id, key })
+        let gallery = gallery.to_owned();
+        let subject = Subject { id, gallery, pseudonym, profile, captures, erasure_id, key };
+        self.publish_codes(&subject).map(|()| subject)
     }
+}
 
-    pub fn captures(&self, subject: &Subject) -> Result<Vec<Template>> {
-        let sql = "SELECT sealed FROM captures WHERE subject_id = $1 ORDER BY id";
-        self.rows(sql, [subject.id], |row| {
-            let bytes = subject.key.secret.open("capture", &row.get::<_, Vec<u8>>(0)?)?;
-            Template::decode(&bytes).map_err(Problem::internal)
-        })
+fn join(captures: &[Template]) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    for capture in captures {
+        let encoded = capture.encode()?;
+        bytes.put_u32_le(encoded.len() as u32);
+        bytes.extend(encoded);
     }
+    Ok(bytes)
+}
 
-    /// Streams every subject's gallery, ID and codes.
-    pub fn for_each_codes(&self, mut visit: impl FnMut(String, i64, Codes)) -> Result<()> {
-        let sql = "SELECT slot, master_id, wrapped, sealed_codes, gallery, id
-                   FROM subjects JOIN data_keys USING (slot)";
-        let visits = self.rows(sql, [], |row| {
-            let key = self.unwrap(row.get(0)?, row.get(1)?, row.get(2)?)?;
-            let codes = Codes::decode(&key.secret.open("codes", &row.get::<_, Vec<u8>>(3)?)?);
-            visit(row.get(4)?, row.get(5)?, codes);
-            Ok(())
-        });
-        visits.map(drop)
+/// Takes only what [`join`] made, as decryption guarantees.
+fn split(mut bytes: &[u8]) -> Result<Vec<Template>> {
+    let mut captures = Vec::new();
+    while !bytes.is_empty() {
+        let length = bytes.get_u32_le() as usize;
+        captures.push(Template::decode(&bytes[..length]).map_err(Problem::internal)?);
+        bytes.advance(length);
     }
-
-    pub fn sketches(&self, subject: &Subject) -> Result<Vec<Sketch>> {
-        let sql = "SELECT sealed FROM sketches WHERE subject_id = $1";
-        let captures: Vec<Vec<Sketch>> = self.rows(sql, [subject.id], |row| {
-            subject.key.secret.open_json("sketch", &row.get::<_, Vec<u8>>(0)?)
-        })?;
-        Ok(captures.concat())
-    }
-
-    /// Adds the capture's sketches and forgets the oldest.
-    pub fn remember(&self, subject: &Subject, capture: &Template) -> Result<()> {
-        let sealed = subject.key.secret.seal_json("sketch", &Sketch::of_each_finger(capture))?;
-        let sql = "INSERT INTO sketches (subject_id, sealed) VALUES ($1, $2)";
-        self.execute(sql, params![subject.id, sealed])?;
-        let sql = "DELETE FROM sketches WHERE subject_id = $1 AND id NOT IN
-                   (SELECT id FROM sketches WHERE subject_id = $1 ORDER BY id DESC LIMIT $2)";
-        self.execute(sql, params![subject.id, REMEMBERED_CAPTURES]).map(drop)
-    }
+    Ok(captures)
 }

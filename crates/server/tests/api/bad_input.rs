@@ -30,6 +30,7 @@ fn a_bad_request_gets_a_problem_that_names_the_cause() {
         .post_bytes(&server.key, "/v1/sessions", b"{}")
         .assert_problem(415, "unsupported-media-type");
     server.post_bytes("token", "/v1/capture", &[0; 140_001]).assert_problem(413, "too-large");
+    server.get("/v1/sessions/%00").assert_problem(404, "session-not-found");
     server.get("/v1/nothing").assert_problem(404, "not-found");
     server.get("/v1/sessions").assert_problem(405, "method-not-allowed");
     server.get("/v1/galleries/Staff/subjects").assert_problem(400, "invalid-request");
@@ -46,7 +47,7 @@ fn base64_wrapped_into_lines_is_read() {
 
 #[test]
 fn no_odd_value_in_any_documented_field_causes_a_server_error() {
-    let (_folder, server) = start(&[]);
+    let (_folder, server) = start(&["--browser-rate", "1000"]);
     let schemas = server.get("/v1/openapi.json").ok()["components"]["schemas"].take();
     let odd = json!([
         null,
@@ -73,6 +74,9 @@ fn no_odd_value_in_any_documented_field_causes_a_server_error() {
     for (route, schema, valid) in [
         ("POST /v1/sessions".to_owned(), "Terms", terms),
         (format!("POST {SUBJECTS}/s/enrol"), "Enrolment", enrolment(&[capture(1, 0)])),
+        ("POST /v1/kiosks".to_owned(), "NewKiosk", json!({"name": "lobby"})),
+        ("POST /v1/kiosk/pair".to_owned(), "OneTimeCode", json!({})),
+        ("POST /v1/handoff/claim".to_owned(), "OneTimeCode", json!({})),
         ("PUT /v1/galleries/g".to_owned(), "GallerySettings", json!({})),
     ] {
         for field in schemas[schema]["properties"].as_object().unwrap().keys() {

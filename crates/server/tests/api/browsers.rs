@@ -11,8 +11,7 @@ const PORTAL: &str = "https://portal.example";
 fn the_demo_page_needs_no_key_for_its_own_gallery_alone() {
     let (folder, server) = start(&["--demo"]);
     let headers = [("origin", server.url.as_str()), ("content-type", "application/json")];
-    let terms =
-        json!({"purpose": "enrol", "subject": "me", "transaction_id": "1", "consent": "Yes"});
+    let terms = json!({"purpose": "enrol", "subject": "me", "transaction_id": "1", "consent": "Yes", "captures": 1});
     let opened = server.send("POST /v1/sessions", &headers, terms.to_string().as_bytes()).ok();
     let bytes = capture(1, 0).encode().unwrap();
     server.post_bytes(opened["token"].as_str().unwrap(), "/v1/capture", &bytes).ok();

@@ -3,7 +3,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::fingers::{capture, enrolment};
-use crate::server::{SUBJECTS, Server, column, read, start};
+use crate::server::{Folder, SUBJECTS, Server, column, read, start};
 
 /// Each route in the OpenAPI document, with the credentials that it says it takes.
 pub fn routes(server: &Server) -> Vec<(String, Vec<String>)> {
@@ -23,7 +23,7 @@ pub fn routes(server: &Server) -> Vec<(String, Vec<String>)> {
 
 #[test]
 fn every_route_takes_only_a_live_credential_of_its_scope() {
-    let (folder, server) = start(&[]);
+    let (folder, server) = start(&["--browser-rate", "1000"]);
     let scopes = ["backend", "kiosk", "events", "metrics"];
     let live = scopes.map(|scope| (scope, folder.key(scope, &["--scope", scope])));
     let doomed = scopes.map(|scope| folder.key(&format!("old-{scope}"), &["--scope", scope]));
@@ -38,9 +38,14 @@ fn every_route_takes_only_a_live_credential_of_its_scope() {
 
     let (open, guarded): (Vec<_>, Vec<_>) =
         routes(&server).into_iter().partition(|(_, accepted)| accepted.is_empty());
-    assert_eq!(open, [("GET /healthz".into(), vec![]), ("GET /readyz".into(), vec![])]);
+    let open: Vec<_> = open.iter().map(|(route, _)| route).collect();
+    assert_eq!(
+        open,
+        ["GET /healthz", "GET /readyz", "POST /v1/handoff/claim", "POST /v1/kiosk/pair"]
+    );
     for (route, accepted) in guarded {
-        let call = |credential: &str| server.call_as(credential, &route, &Value::Null);
+        let call =
+            |credential: &str| server.call_as(credential, &route, &json!({"confirmation": ""}));
         let takes_token = accepted == ["token"];
         server.send(&route, &[], b"").assert_problem(401, "missing-credential");
         for credential in doomed.iter().map(String::as_str).chain([&orphan, "hpk_unknown"]) {
@@ -78,6 +83,7 @@ fn a_key_for_one_gallery_reaches_no_other_and_no_other_keys_session() {
         call("PUT /v1/galleries/default", json!({"retention_days": 1})),
         call("GET /v1/events?gallery=default", json!({})),
         call("POST /v1/sessions", terms),
+        call("POST /v1/kiosks", json!({"name": "lobby", "gallery": "default"})),
     ] {
         reply.assert_problem(403, "wrong-scope");
     }
@@ -88,7 +94,8 @@ fn a_key_for_one_gallery_reaches_no_other_and_no_other_keys_session() {
 #[test]
 fn the_first_key_is_private_and_is_made_once() {
     use std::os::unix::fs::PermissionsExt;
-    let (folder, server) = start(&[]);
+    let folder = Folder::on_sqlite();
+    let server = folder.serve(&[]);
     for name in ["first-api-key", "master.key", "hoverprint.db"] {
         assert_eq!(folder.data(name).metadata().unwrap().permissions().mode() & 0o777, 0o600);
     }

@@ -5,13 +5,13 @@ use std::sync::Mutex;
 
 use serde_json::{Value, json};
 
+use crate::database;
 use crate::fingers::{capture, enrolment, with};
-use crate::privacy::blobs;
 use crate::server::{Folder, PROGRAM, SUBJECTS, Server, in_parallel, read, start};
 
 const SERVE: [&str; 3] = ["serve", "--port", "0"];
 
-fn try_enrol(server: &Server, finger: u64) -> Option<u16> {
+pub fn try_enrol(server: &Server, finger: u64) -> Option<u16> {
     let body = with(
         enrolment(&[capture(finger, 0), capture(finger, 1)]),
         json!({"duplicate_check": false}),
@@ -21,7 +21,7 @@ fn try_enrol(server: &Server, finger: u64) -> Option<u16> {
 }
 
 #[track_caller]
-fn assert_all_whole(server: &Server, acknowledged: &[u64]) {
+pub fn assert_all_whole(server: &Server, acknowledged: &[u64]) {
     let subjects = server.subjects();
     assert!(acknowledged.iter().all(|finger| subjects.contains(&finger.to_string())));
     for subject in subjects {
@@ -56,7 +56,7 @@ fn kill_9_during_enrolments_loses_no_acknowledged_one_and_leaves_no_half() {
 
 #[test]
 fn when_files_cannot_grow_enrolments_fail_whole_and_reads_go_on() {
-    let folder = Folder::new();
+    let folder = Folder::on_sqlite();
     let limited = "trap '' XFSZ; ulimit -f 1200; exec \"$0\" serve --port 0";
     let server = folder.serve_with(folder.command("sh").args(["-c", limited, PROGRAM]));
     let statuses: Vec<_> = (0..30).map(|finger| try_enrol(&server, finger).unwrap()).collect();
@@ -74,7 +74,6 @@ fn when_files_cannot_grow_enrolments_fail_whole_and_reads_go_on() {
 fn a_wrong_or_missing_master_key_stops_the_server_and_harms_nothing() {
     let (folder, server) = start(&[]);
     server.enrol("alice", capture(1, 0)).ok();
-    folder.assert_refuses(&SERVE, "a server or an import is using");
     drop(server);
 
     fs::rename(folder.data("master.key"), folder.path("apart.key")).unwrap();
@@ -97,7 +96,7 @@ fn an_interrupted_rotation_serves_and_resumes() {
     server.enrol("alice", capture(1, 0)).ok();
     folder.assert_refuses(&["admin", "rotate-key"], "a server or an import is using");
     drop(server);
-    let masters = || blobs(&folder, "SELECT DISTINCT CAST(master_id AS BLOB) FROM data_keys").len();
+    let masters = || database::column(&folder, "SELECT DISTINCT master_id FROM data_keys").len();
 
     // What an interruption leaves: both keys in the file, and data under each.
     let (old, new) = (read(&folder.data("master.key")), "cd".repeat(32) + "\n");
@@ -125,6 +124,7 @@ fn a_restore_revives_no_token_no_erased_subject_and_no_revoked_key() {
     server.enrol("bob", capture(2, 0)).ok();
     let (leaked, kiosk) = (folder.key("leaked", &[]), folder.key("lobby", &["--scope", "kiosk"]));
     let session = server.open("verify", "alice", json!({}));
+    let pairing = json!({"code": folder.admin(&["kiosks", "add", "gate"])});
     let clean = Folder::new();
     folder.admin(&["backup", clean.path("backup.db").to_str().unwrap()]);
 
@@ -153,6 +153,9 @@ fn a_restore_revives_no_token_no_erased_subject_and_no_revoked_key() {
     restored.submit(&session, &capture(1, 2)).assert_problem(401, "invalid-credential");
     restored
         .call_as(&leaked, "GET /v1/galleries", &Value::Null)
+        .assert_problem(401, "invalid-credential");
+    restored
+        .call_without_key("POST /v1/kiosk/pair", &pairing)
         .assert_problem(401, "invalid-credential");
     greet(&restored);
     assert_eq!(

@@ -43,11 +43,35 @@ fn a_kiosk_sees_a_display_name_and_a_door_follows_its_events() {
 }
 
 #[test]
-fn the_key_list_shows_a_kiosks_heartbeat() {
+fn a_kiosk_pairs_once_by_a_typed_code_and_its_operator_sees_its_heartbeat() {
     let (folder, server) = start(&[]);
-    let kiosk = folder.key("lobby", &["--scope", "kiosk"]);
-    let heartbeats = || folder.admin(&["keys", "list"]).matches(r#""seen_at":"2"#).count();
-    assert_eq!(heartbeats(), 0);
-    assert_eq!(server.call_as(&kiosk, "GET /v1/kiosk", &Value::Null).ok()["name"], "lobby");
-    assert_eq!(heartbeats(), 1);
+    let pair = |code: &str| server.call_without_key("POST /v1/kiosk/pair", &json!({"code": code}));
+    let listed = || server.get("/v1/kiosks").ok()["kiosks"][0].clone();
+    let code = folder.admin(&["kiosks", "add", "lobby"]);
+    assert!(listed()["pair_by"].is_string() && listed()["seen_at"].is_null());
+    server.call_as(&code, "GET /v1/kiosk", &Value::Null).assert_problem(401, "invalid-credential");
+
+    let paired =
+        pair(&code.replace('-', " ").replace('0', "O").replace('1', "L").to_lowercase()).ok();
+    pair(&code).assert_problem(401, "invalid-credential");
+    let key = paired["key"].as_str().unwrap();
+    let beat = || server.call_as(key, "GET /v1/kiosk?status=camera-absent", &Value::Null);
+    assert_eq!(beat().ok()["name"], "lobby");
+    let kiosk = listed();
+    assert!(kiosk["pair_by"].is_null() && kiosk["seen_at"].is_string());
+    assert_eq!(kiosk["status"], "camera-absent");
+    assert_eq!(serde_json::from_str::<Value>(&folder.admin(&["kiosks", "list"])).unwrap(), kiosk);
+
+    server.call("PUT /v1/galleries/staff", &json!({"retention_days": 10})).ok();
+    let outsider = folder.key("staff", &["--gallery", "staff"]);
+    let remove = format!("DELETE /v1/kiosks/{}", kiosk["id"].as_str().unwrap());
+    assert_eq!(server.call_as(&outsider, "GET /v1/kiosks", &Value::Null).ok()["kiosks"], json!([]));
+    server.call_as(&outsider, &remove, &Value::Null).ok();
+    beat().ok();
+    server.call(&remove, &Value::Null).ok();
+    beat().assert_problem(401, "invalid-credential");
+    assert_eq!(listed(), Value::Null);
+
+    let added = server.call("POST /v1/kiosks", &json!({"name": "gate"})).ok();
+    assert_eq!(pair(added["code"].as_str().unwrap()).ok()["name"], "gate");
 }

@@ -41,6 +41,10 @@ fn other_models_are_checked_served_and_required_of_browsers() {
     let tag = [("if-none-match", served.headers["etag"].to_str().unwrap())];
     assert_eq!(server.send("GET /models/calibration.json", &tag, b"").status, 304);
 
+    let zipped =
+        server.try_send("HEAD /models/calibration.json", &[("accept-encoding", "gzip")], b"");
+    assert_eq!(zipped.unwrap().headers["content-encoding"], "gzip");
+
     server.enrol("alice", Template { space, ..capture(1, 0) }).ok();
     let session = server.open("verify", "alice", json!({}));
     let plan = server.call_as(&session.token, "GET /v1/capture", &Value::Null).ok();

@@ -3,7 +3,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use crate::fingers::capture;
-use crate::server::{Server, in_parallel, read, start};
+use crate::server::{Folder, Server, in_parallel, read, start};
 
 #[test]
 fn metrics_and_logs_name_routes_but_no_subjects() {
@@ -65,7 +65,8 @@ fn a_key_is_limited_in_rate() {
 
 #[test]
 fn a_full_queue_refuses_at_once() {
-    let (folder, server) = start(&["--queue-length", "1"]);
+    let folder = Folder::on_sqlite();
+    let server = folder.serve(&["--queue-length", "1"]);
     // A writer that waits for this lock keeps the only place in the queue.
     let database = rusqlite::Connection::open(folder.data("hoverprint.db")).unwrap();
     database.execute_batch("BEGIN IMMEDIATE").unwrap();

@@ -4,23 +4,18 @@ use std::time::Duration;
 use hoverprint_server::Time;
 use serde_json::json;
 
+use crate::database;
 use crate::fingers::{base64, capture, descriptors};
 use crate::server::{Folder, SUBJECTS, column, start};
 
 /// The database, its write-ahead log, the erasure log and the server's log.
 fn on_disk(folder: &Folder) -> Vec<u8> {
-    let files = ["hoverprint.db", "hoverprint.db-wal", "erasures.log", "../log"];
-    files.iter().flat_map(|name| fs::read(folder.data(name)).unwrap()).collect()
+    let read = |name| fs::read(folder.data(name)).unwrap();
+    [database::files(folder), read("erasures.log"), read("../log")].concat()
 }
 
 fn holds(haystack: &[u8], needle: &[u8]) -> bool {
     haystack.windows(needle.len()).any(|window| window == needle)
-}
-
-pub fn blobs(folder: &Folder, query: &str) -> Vec<Vec<u8>> {
-    let database = rusqlite::Connection::open(folder.data("hoverprint.db")).unwrap();
-    let mut statement = database.prepare(query).unwrap();
-    statement.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
 }
 
 #[test]
@@ -45,16 +40,19 @@ fn no_name_template_or_credential_is_readable_on_disk() {
 }
 
 #[test]
-fn erasure_leaves_no_copy_of_a_subjects_keys_or_sessions() {
-    let (folder, server) = start(&[]);
+fn erasure_leaves_no_copy_of_a_subjects_keys_or_sessions_in_sqlite() {
+    let folder = Folder::on_sqlite();
+    let server = folder.serve(&[]);
     // Enough for the table of keys to outgrow several pages.
     for finger in 0..120 {
         let options = json!({"duplicate_check": false});
         server.enrol_with(&format!("s{finger}"), &[capture(finger, 0)], options).ok();
     }
     let session = server.open("verify", "s0", json!({}));
-    let keys = blobs(&folder, "SELECT wrapped FROM data_keys WHERE slot > 1 ORDER BY slot");
-    let template = &blobs(&folder, "SELECT sealed FROM captures ORDER BY id")[0];
+    let keys =
+        database::column(&folder, "SELECT wrapped FROM data_keys WHERE slot > 1 ORDER BY slot");
+    let template =
+        &database::column(&folder, "SELECT sealed_captures FROM subjects ORDER BY id")[0];
     let template_end = &template[template.len() - 32..];
     assert!(holds(&on_disk(&folder), template_end));
 
@@ -84,7 +82,7 @@ fn an_expired_subject_stops_matching_at_once_and_is_then_erased() {
     let _server = folder.serve(&[]);
     let is_erased = |_| {
         std::thread::sleep(Duration::from_millis(100));
-        blobs(&folder, "SELECT sealed FROM captures").len() == 1
+        database::column(&folder, "SELECT sealed_captures FROM subjects").len() == 1
     };
     assert!((0..200).any(is_erased));
 }

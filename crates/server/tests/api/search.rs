@@ -1,17 +1,22 @@
 //! Galleries too large to match in full.
 
-use hoverprint_server::{DataArguments, EnrolOptions, Enrolled, IfExists, LocalGallery};
+use hoverprint_server::{DataArguments, LocalGallery};
 use hoverprint_template::FingerPosition::{LeftIndex, RightIndex};
 use hoverprint_template::{DescriptorSpace, Template};
 
 use crate::fingers::{at, capture, descriptors, joined};
 use crate::server::{Folder, SUBJECTS};
 
+fn minutiae_alone(mut template: Template) -> Template {
+    template.fingers[0].descriptors = None;
+    Template { space: DescriptorSpace::NONE, ..template }
+}
+
 /// A finger that is quick to store and to reject.
 fn filler(finger: u64) -> Template {
     let mut template = capture(finger, 0);
     descriptors(&mut template).cells.truncate(8);
-    template.fingers[0].minutiae.truncate(2);
+    template.fingers[0].minutiae.truncate(4);
     template
 }
 
@@ -22,39 +27,36 @@ fn with_opposite_embedding(mut template: Template) -> Template {
 }
 
 #[test]
-fn a_large_gallery_is_shortlisted_without_skipping_records_that_lack_an_embedding() {
+fn a_large_gallery_is_shortlisted_by_embeddings_and_where_there_are_none_by_minutiae() {
     let folder = Folder::new();
-    let data = DataArguments { data: folder.data(""), key_file: None, erasure_log: None };
-    let gallery = LocalGallery::open(&data, "default").unwrap();
-    let options = EnrolOptions {
-        consent: "On file".to_owned(),
-        display_name: None,
-        if_exists: IfExists::Refuse,
-        duplicate_check: false,
-        expires_at: None,
+    let data = DataArguments {
+        database: folder.database.clone(),
+        ..DataArguments::in_folder(folder.data(""))
     };
-    let enrol = |subject: &str, template| gallery.enrol(subject, vec![template], &options).unwrap();
-    let mut minutiae_alone = Template { space: DescriptorSpace::NONE, ..capture(2, 0) };
-    minutiae_alone.fingers[0].descriptors = None;
     let hands = |first, take| joined(at(RightIndex, first), at(LeftIndex, capture(6, take)));
-    enrol("alice", capture(1, 0));
-    enrol("imported", minutiae_alone);
-    enrol("older", Template { space: DescriptorSpace(!capture(3, 0).space.0), ..capture(3, 0) });
-    enrol("two", hands(with_opposite_embedding(capture(5, 0)), 0));
-    for finger in 100..640 {
-        enrol(&finger.to_string(), filler(finger));
-    }
-    assert_eq!(enrol("alice", capture(1, 0)), Enrolled::Unchanged);
-    assert_eq!(gallery.identify(vec![capture(1, 1)]).unwrap().subject.as_deref(), Some("alice"));
-    drop(gallery);
+    let named = [
+        ("alice", capture(1, 0)),
+        ("imported", minutiae_alone(capture(2, 0))),
+        ("older", Template { space: DescriptorSpace(!capture(3, 0).space.0), ..capture(3, 0) }),
+        ("two", hands(with_opposite_embedding(capture(5, 0)), 0)),
+    ];
+    // They come last, where a tie would leave them out.
+    let fillers = (100..640).map(|finger| (finger.to_string(), vec![filler(finger)]));
+    let subjects = fillers.chain(named.map(|(name, template)| (name.to_owned(), vec![template])));
+    LocalGallery::open(&data, "default").unwrap().load(subjects, "On file").unwrap();
 
     let server = folder.serve(&[]);
     assert_eq!(server.identify(capture(1, 1))["subject"], "alice");
     assert_eq!(server.identify(hands(capture(5, 1), 1))["subject"], "two");
-    for (subject, finger) in [("imported", 2), ("older", 3)] {
-        let in_full = server.verify(subject, capture(finger, 1)).ok();
+    for (subject, probe) in [
+        ("imported", capture(2, 1)),
+        ("imported", minutiae_alone(capture(2, 1))),
+        ("older", capture(3, 1)),
+        ("alice", minutiae_alone(capture(1, 1))),
+    ] {
+        let in_full = server.verify(subject, probe.clone()).ok();
         assert_eq!(in_full["match"], true);
-        assert_eq!(server.identify(capture(finger, 1))["score"], in_full["score"]);
+        assert_eq!(server.identify(probe)["score"], in_full["score"]);
     }
     server.delete(&format!("{SUBJECTS}/alice")).ok();
     assert_eq!(server.identify(capture(1, 1))["match"], false);

@@ -1,30 +1,39 @@
 //! Starts the server on a free loopback port and talks to it.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Lines};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Child, ChildStdout, Command, Output, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use hoverprint_template::Template;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use ureq::http::{HeaderMap, Request};
+use ureq::tls::{Certificate, TlsConfig};
 
 use crate::fingers::{enrolment, probe, with};
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_hoverprint-server");
 pub const SUBJECTS: &str = "/v1/galleries/default/subjects";
 
-pub struct Folder(TempDir);
+pub struct Folder {
+    root: TempDir,
+    /// None for SQLite.
+    pub database: Option<String>,
+}
 
 impl Folder {
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        Self { database: crate::database::create(), ..Self::on_sqlite() }
+    }
+
+    pub fn on_sqlite() -> Self {
+        Self { root: TempDir::new().unwrap(), database: None }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.root.path().join(name)
     }
 
     pub fn data(&self, name: &str) -> PathBuf {
@@ -33,7 +42,8 @@ impl Folder {
 
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(self.0.path());
+        command.current_dir(self.root.path()).env_remove("HOVERPRINT_DATABASE");
+        command.envs(self.database.iter().map(|url| ("HOVERPRINT_DATABASE", url)));
         command
     }
 
@@ -75,17 +85,22 @@ impl Folder {
         let log = self.path("log");
         let command = command.stdout(Stdio::piped()).stderr(File::create(&log).unwrap());
         let mut process = Process(command.spawn().unwrap());
-        let line = BufReader::new(process.0.stdout.take().unwrap()).lines().next();
-        let line = line.unwrap_or_else(|| panic!("{}", read(&log))).unwrap();
+        let mut stdout = BufReader::new(process.0.stdout.take().unwrap()).lines();
+        let line = stdout.next().unwrap_or_else(|| panic!("{}", read(&log))).unwrap();
         let port = line.strip_prefix("Listening on http://127.0.0.1:").unwrap();
-        let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
         Server {
             url: format!("http://127.0.0.1:{port}"),
             key: fs::read_to_string(self.data("first-api-key")).unwrap_or_default().trim().into(),
-            agent: agent.build().into(),
+            agent: agent(TlsConfig::default()),
+            stdout,
             process,
         }
     }
+}
+
+fn agent(tls: TlsConfig) -> ureq::Agent {
+    let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
+    config.tls_config(tls).build().into()
 }
 
 pub fn read(path: &Path) -> String {
@@ -106,6 +121,7 @@ pub struct Server {
     pub key: String,
     pub process: Process,
     agent: ureq::Agent,
+    stdout: Lines<BufReader<ChildStdout>>,
 }
 
 #[derive(Debug)]
@@ -138,6 +154,19 @@ pub struct Session {
 }
 
 impl Server {
+    /// Trusts that one certificate.
+    pub fn switch_to_https(&mut self, pem: &str) {
+        self.url = self.stdout.next().unwrap().unwrap().replace("Listening on ", "");
+        let provider = hoverprint_server::tls_provider();
+        let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(provider);
+        self.agent =
+            agent(tls.root_certs([Certificate::from_pem(pem.as_bytes()).unwrap()].into()).build());
+    }
+
+    pub fn call_without_key(&self, route: &str, body: &Value) -> Reply {
+        self.send(route, &[("content-type", "application/json")], body.to_string().as_bytes())
+    }
+
     pub fn try_send(&self, route: &str, headers: &[(&str, &str)], body: &[u8]) -> Option<Reply> {
         let (method, path) = route.split_once(' ').unwrap();
         let request = Request::builder().method(method).uri(format!("{}{path}", self.url));
@@ -211,7 +240,8 @@ impl Server {
         let transaction = COUNT.fetch_add(1, Ordering::Relaxed).to_string();
         let binding =
             json!({"purpose": purpose, "subject": subject, "transaction_id": transaction});
-        let terms = with(with(binding.clone(), json!({"consent": "I agree"})), terms);
+        let terms =
+            with(with(binding.clone(), json!({"consent": "I agree", "captures": 1})), terms);
         let opened = self.call_as(key, "POST /v1/sessions", &terms).ok();
         let path = format!("/v1/sessions/{}", opened["id"].as_str().unwrap());
         Session { path, token: opened["token"].as_str().unwrap().to_owned(), binding }

@@ -110,7 +110,7 @@ fn an_identification_names_its_subject_to_the_backend() {
 #[test]
 fn an_enrolment_takes_two_different_captures_that_agree() {
     let (_folder, server) = start(&[]);
-    let terms = json!({"captures": 2, "fingers": ["right-index"], "display_name": "Alice"});
+    let terms = json!({"captures": null, "fingers": ["right-index"], "display_name": "Alice"});
     let session = server.open("enrol", "alice", terms);
     assert_eq!(server.submit(&session, &capture(1, 0)).ok(), answer("retry", 1, 3));
     assert_eq!(server.submit(&session, &disguised(capture(1, 0))).ok(), answer("retry", 1, 3));

@@ -6,6 +6,7 @@ CREATE TABLE free_slots (slot INTEGER PRIMARY KEY REFERENCES data_keys);
 
 CREATE TABLE galleries (name TEXT PRIMARY KEY, retention_days INTEGER NOT NULL);
 
+-- Until a kiosk pairs, it has a pair_by, and the digest is that of its pairing code.
 CREATE TABLE api_keys (
     id TEXT PRIMARY KEY,
     digest TEXT NOT NULL UNIQUE,
@@ -14,35 +15,36 @@ CREATE TABLE api_keys (
     gallery TEXT REFERENCES galleries,
     failure_budget INTEGER NOT NULL,
     created_at INTEGER NOT NULL,
+    pair_by INTEGER,
     seen_at INTEGER,
+    status TEXT,
     revoked_at INTEGER
 );
 
--- AUTOINCREMENT, so that neither a cursor nor a search in flight meets a reused ID.
 CREATE TABLE subjects (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    id INTEGER PRIMARY KEY,
     erasure_id TEXT NOT NULL UNIQUE,
     gallery TEXT NOT NULL REFERENCES galleries,
     pseudonym TEXT NOT NULL UNIQUE,
     slot INTEGER NOT NULL REFERENCES data_keys,
     expires_at INTEGER NOT NULL,
-    sealed_codes BLOB NOT NULL
+    sealed_profile BLOB NOT NULL,
+    sealed_captures BLOB NOT NULL
 );
 CREATE INDEX subjects_by_gallery ON subjects (gallery, id);
 CREATE INDEX subjects_by_expiry ON subjects (expires_at);
 
--- Apart from the subjects, so that start-up reads only the codes.
-CREATE TABLE profiles (
-    subject_id INTEGER PRIMARY KEY REFERENCES subjects ON DELETE CASCADE,
-    sealed BLOB NOT NULL
+-- Each subject's latest change, which every process applies to its search index in order.
+-- An erasure leaves a row with no slot and no codes, for a day.
+CREATE TABLE codes (
+    revision INTEGER PRIMARY KEY,
+    subject_id INTEGER NOT NULL UNIQUE,
+    gallery TEXT NOT NULL,
+    slot INTEGER,
+    erased_at INTEGER,
+    sealed BLOB
 );
-
-CREATE TABLE captures (
-    id INTEGER PRIMARY KEY,
-    subject_id INTEGER NOT NULL REFERENCES subjects ON DELETE CASCADE,
-    sealed BLOB NOT NULL
-);
-CREATE INDEX captures_by_subject ON captures (subject_id);
+CREATE INDEX codes_by_erasure ON codes (erased_at) WHERE erased_at IS NOT NULL;
 
 CREATE TABLE sketches (
     id INTEGER PRIMARY KEY,
@@ -53,11 +55,11 @@ CREATE INDEX sketches_by_subject ON sketches (subject_id);
 
 CREATE TABLE sessions (
     id TEXT PRIMARY KEY,
-    token_digest TEXT NOT NULL UNIQUE,
     transaction_digest TEXT NOT NULL UNIQUE,
     pseudonym TEXT,
     slot INTEGER NOT NULL REFERENCES data_keys,
     expires_at INTEGER NOT NULL,
+    version INTEGER NOT NULL,
     sealed BLOB NOT NULL
 );
 CREATE INDEX sessions_by_subject ON sessions (pseudonym);
@@ -66,7 +68,7 @@ CREATE INDEX sessions_by_subject ON sessions (pseudonym);
 CREATE TABLE failures (holder TEXT PRIMARY KEY, count INTEGER NOT NULL, ends_at INTEGER NOT NULL);
 
 CREATE TABLE events (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    id INTEGER PRIMARY KEY,
     at INTEGER NOT NULL,
     gallery TEXT NOT NULL,
     kiosk TEXT NOT NULL,
@@ -78,7 +80,7 @@ CREATE INDEX events_by_subject ON events (subject_id);
 CREATE INDEX events_by_time ON events (at);
 
 CREATE TABLE audit (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    id INTEGER PRIMARY KEY,
     at INTEGER NOT NULL,
     actor TEXT NOT NULL,
     action TEXT NOT NULL,
