@@ -3,7 +3,9 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { standInCamera } from "./support/camera.mjs";
 import { launch, openPage } from "./support/chromium.mjs";
+import { simulatedFingers } from "./support/hoverprint.mjs";
 import { startPortal, visit } from "./support/portal.mjs";
+import { checkScreen } from "./support/screens.mjs";
 import { until } from "./support/until.mjs";
 
 const PHONE = [
@@ -66,6 +68,7 @@ test("a camera that was busy opens on a second try", async (t) => {
   await standInCamera(page, { failure: "NotReadableError" });
   const portal = await begin(page);
   await portal.next("error");
+  await checkScreen(page, "camera-busy");
   await page.evaluate(() => (camera.failure = null));
   await portal.press("Try again");
   assert.equal((await portal.next("show-finger", "error")).instruction, "show-finger");
@@ -95,6 +98,7 @@ test("zoom leaves the torch on, and the torch goes off before the camera stops",
   const portal = await begin(page);
   await portal.press("Light");
   await page.getByLabel("Zoom").fill("3");
+  await checkScreen(page, "camera-controls");
   await portal.element.evaluate((element) => element.stop());
   await until(async () => (await camera.liveTracks()) === 0);
   const log = await page.evaluate(() => camera.log);
@@ -103,6 +107,15 @@ test("zoom leaves the torch on, and the torch goes off before the camera stops",
     { torch: false },
     "stop",
   ]);
+});
+
+test("a steady finger that stays blurred is sent back, and the camera zooms in", async (t) => {
+  const page = await openPage(t, browser);
+  const camera = await standInCamera(page, { lenses: PHONE });
+  const portal = await begin(page);
+  await camera.show(simulatedFingers()[0].photos[0], "blur(9px)");
+  assert.equal((await portal.next("further", "captured", "error")).instruction, "further");
+  assert.equal(await page.evaluate(() => camera.log.at(-1).zoom), 2);
 });
 
 test("the camera reopens when its track ends, and after the tab was hidden", async (t) => {

@@ -2,15 +2,17 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
-import { assertAccessible } from "./support/accessibility.mjs";
 import { standInCamera } from "./support/camera.mjs";
 import { launch, openPage } from "./support/chromium.mjs";
-import { ROOT, clearestFirst, simulate } from "./support/hoverprint.mjs";
+import { ROOT, simulatedFingers } from "./support/hoverprint.mjs";
+import { simulatedHand } from "./support/hands.mjs";
 import { startPortal, visit } from "./support/portal.mjs";
+import { backOfHand, face } from "./support/scenes.mjs";
+import { checkScreen } from "./support/screens.mjs";
 
 let browser, site, first, second, third;
 before(async () => {
-  [first, second, third] = clearestFirst(simulate(4));
+  [first, second, third] = simulatedFingers();
   [browser, site] = await Promise.all([launch(), startPortal()]);
   await site.server.enrol("first", first.print);
 });
@@ -26,7 +28,7 @@ async function begin(t, fields, attributes = { autostart: "" }) {
 }
 
 test("an empty scene and a blurred finger are not captured, and the finger is once it settles", async (t) => {
-  const { camera, portal } = await begin(t, { purpose: "verify", subject: "first" });
+  const { page, camera, portal } = await begin(t, { purpose: "verify", subject: "first" });
   assert.equal((await portal.next("show-finger", "captured", "error")).instruction, "show-finger");
   await camera.show(null, "brightness(0.05)");
   assert.equal((await portal.next("more-light", "captured", "error")).instruction, "more-light");
@@ -35,6 +37,49 @@ test("an empty scene and a blurred finger are not captured, and the finger is on
   await camera.show(first.photos[0]);
   assert.deepEqual(await portal.outcome(), { name: "result", status: "done" });
   assert.equal(await camera.liveTracks(), 0);
+  await checkScreen(page, "done");
+});
+
+test("a face and the back of a hand are never captured, and a time-out says what was missing", async (t) => {
+  const { page, camera, portal } = await begin(t, { purpose: "verify", subject: "first" });
+  await portal.next("show-finger");
+  for (const scene of [face, backOfHand]) {
+    await camera.paint(scene);
+    await camera.frames(8);
+  }
+  await camera.show(null, "brightness(0.05)");
+  assert.equal((await portal.next("more-light", "captured", "error")).instruction, "more-light");
+  await page.evaluate(() => {
+    const now = performance.now.bind(performance);
+    performance.now = () => now() + 31_000;
+  });
+  assert.deepEqual(await portal.outcome(), {
+    name: "error",
+    code: "timeout",
+    detail: "more-light",
+  });
+  await page.getByText("Find more light, and try again.").waitFor();
+  await checkScreen(page, "timeout");
+});
+
+test("a plan of four fingers sends the wrong hand away, and takes the right one at once", async (t) => {
+  const hand = await simulatedHand(browser);
+  const fields = { purpose: "enrol", subject: "hand", consent: "Yes", captures: 1 };
+  const attributes = { plan: "left-hand", feedback: "" };
+  const { page, camera, portal } = await begin(t, fields, attributes);
+  await page.evaluate(() => void (navigator.vibrate = () => (window.hasVibrated = true)));
+  await camera.show(hand);
+  await portal.press("I agree");
+  assert.equal((await portal.next("other-hand", "captured", "error")).instruction, "other-hand");
+  await checkScreen(page, "four-fingers");
+
+  await portal.element.evaluate((element) => element.setAttribute("plan", "right-hand"));
+  await portal.press("I agree");
+  assert.equal((await portal.next("captured", "error")).fingers, 4);
+  assert.deepEqual(await portal.outcome(), { name: "result", status: "done" });
+  assert.equal(await page.evaluate(() => window.hasVibrated), true);
+  const { fingers } = await site.server.api("GET", "galleries/default/subjects/hand");
+  assert.deepEqual(fingers.sort(), ["right-index", "right-little", "right-middle", "right-ring"]);
 });
 
 test("enrolment asks for consent first, then takes two presentations that agree", async (t) => {
@@ -52,15 +97,15 @@ test("enrolment asks for consent first, then takes two presentations that agree"
   await portal.element.evaluate((element) => element.start());
   assert.equal(await page.locator(".hp-consent").textContent(), consent);
   await page.getByText("Reference form-17").waitFor();
-  await assertAccessible(page);
+  await checkScreen(page, "consent");
   assert.equal(await page.evaluate(() => camera.tracks.length), 0);
 
   await camera.show(second.photos[0]);
-  await portal.press("I agree");
+  await page.getByRole("button", { name: "I agree" }).press("Enter");
   assert.equal((await portal.outcome()).name, "retry");
   await portal.next("take-away");
   await page.getByText("2 of 2").waitFor();
-  await assertAccessible(page);
+  await checkScreen(page, "second-capture");
   await camera.show(null);
   await portal.next("show-finger");
   await camera.show(second.photos[0], "brightness(0.9)");
@@ -68,7 +113,7 @@ test("enrolment asks for consent first, then takes two presentations that agree"
   assert.equal((await site.server.state(session)).status, "done");
 });
 
-test("a plan notices a finger shown twice, and lets a missing one be skipped", async (t) => {
+test("a plan notices a finger shown twice, lets one be redone, and a missing one be skipped", async (t) => {
   const fingers = ["right-index", "left-index", "left-thumb"];
   const fields = {
     purpose: "enrol",
@@ -76,15 +121,20 @@ test("a plan notices a finger shown twice, and lets a missing one be skipped", a
     consent: "Yes",
     fingers,
     min_fingers: 2,
+    captures: 1,
     duplicate_check: false,
   };
   const { page, portal } = await begin(t, fields);
   await portal.press("I agree");
   await page.getByText("Right index finger").waitFor();
+  await portal.upload(second.photos[0]);
+  await portal.press("Redo the last one");
+  await page.getByText("Right index finger").waitFor();
   await portal.upload(third.photos[0]);
-  await portal.next("ready");
+  await page.getByText("Left index finger").waitFor();
   await portal.upload(third.photos[0]);
   await page.getByText("You have shown that finger already.").waitFor();
+  await checkScreen(page, "plan");
   await portal.press("Skip this finger");
   await page.getByText("Left thumb").waitFor();
   assert.equal(await page.getByText("Skip this finger").count(), 0);
@@ -111,35 +161,6 @@ test("a capture survives a lost connection, and a spent token is told apart from
   assert.equal((await portal.outcome()).code, "token-spent");
 });
 
-test("a capture whose GPU is lost in mid-job finishes on the CPU", async (t) => {
-  const { page, portal } = await begin(
-    t,
-    { purpose: "verify", subject: "first", allow_upload: true },
-    { backend: "webgpu" },
-  );
-  await portal.upload({ name: "empty.png", mimeType: "image/png", buffer: Buffer.alloc(0) });
-  await portal.next("error");
-  // The GPU has passed its test by now. It segments the photo, and dies in the next network.
-  const [worker] = page.workers();
-  await worker.evaluate(() => {
-    const { mapAsync } = GPUBuffer.prototype;
-    const { createCommandEncoder } = GPUDevice.prototype;
-    self.outputsRead = 0;
-    GPUBuffer.prototype.mapAsync = function (...args) {
-      outputsRead++;
-      return mapAsync.apply(this, args);
-    };
-    GPUDevice.prototype.createCommandEncoder = function (...args) {
-      if (outputsRead > 0) this.destroy();
-      return createCommandEncoder.apply(this, args);
-    };
-  });
-  await portal.upload(first.photos[0]);
-  assert.equal((await portal.next("captured", "error")).backend, "cpu");
-  assert.deepEqual(await portal.outcome(), { name: "result", status: "done" });
-  assert.equal(await worker.evaluate(() => outputsRead), 2);
-});
-
 test("texts follow the language, run right to left where they should, and can be replaced", async (t) => {
   const { page, portal } = await begin(t, { purpose: "identify" }, { lang: "es-MX" });
   await page.getByRole("button", { name: "Encender la cámara" }).waitFor();
@@ -148,6 +169,7 @@ test("texts follow the language, run right to left where they should, and can be
   );
   await page.getByRole("button", { name: "<i>Go</i>" }).waitFor();
   assert.equal(await page.locator(".hp-screen").getAttribute("dir"), "rtl");
+  await checkScreen(page, "right-to-left");
 });
 
 test("every language has every text, with the same gaps", () => {

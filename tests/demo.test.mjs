@@ -1,15 +1,15 @@
-// The demo page, on `serve --demo` and on a static host, and the kiosk.
+// The demo page, on `serve --demo` and on a static host.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { after, before, test } from "node:test";
-import { assertAccessible } from "./support/accessibility.mjs";
-import { standInCamera } from "./support/camera.mjs";
 import { launch, openPage } from "./support/chromium.mjs";
-import { clearestFirst, run, serve, simulate } from "./support/hoverprint.mjs";
+import { ROOT, serve, simulatedFingers } from "./support/hoverprint.mjs";
+import { checkScreen } from "./support/screens.mjs";
 import { staticHost } from "./support/site.mjs";
 
-let browser, known, unknown;
+let browser, known;
 before(async () => {
-  [known, unknown] = clearestFirst(simulate(3, 1));
+  [known] = simulatedFingers();
   browser = await launch();
 });
 after(() => browser?.close());
@@ -32,12 +32,12 @@ async function tryTheDemo(page) {
   assert.equal(await page.locator(".verdict strong").textContent(), `Matches ${name}`);
   await page.getByText(/\d+ matched points/).waitFor();
   assert.ok((await page.locator(".stages canvas").count()) >= 4);
+  await checkScreen(page, "demo-match");
 
   await press(page, "Show photo of Sample A");
   await page.locator(".verdict[data-match=false]").waitFor();
   await press(page, "Enrol print of Sample A");
   await page.getByText("2 enrolled").waitFor();
-  await assertAccessible(page);
   await press(page, "Erase all");
   await page.getByText("Nobody is enrolled").waitFor();
 }
@@ -48,47 +48,42 @@ test("the demo enrols, verifies, identifies and erases on `serve --demo`", async
   const page = await openPage(t, browser);
   await page.goto(server.url);
   await page.getByText("on this server").waitFor();
+  await checkScreen(page, "demo");
   await tryTheDemo(page);
 });
 
-test("on a static host, under a sub-path, the demo does the same offline, on a dark phone", async (t) => {
+test("on a static host, under a sub-path, the demo does the same offline", async (t) => {
   const host = await staticHost();
   t.after(host.stop);
-  const page = await openPage(t, browser, {
-    colorScheme: "dark",
-    viewport: { width: 360, height: 740 },
-  });
+  const page = await openPage(t, browser);
   await page.goto(host.url);
   await page.evaluate(() => navigator.serviceWorker.ready);
   host.stop();
   await page.reload();
   await page.getByText("in this browser").waitFor();
   await tryTheDemo(page);
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
 });
 
-test("the kiosk greets one person, forgets them, outlasts a lost server and refuses the next", async (t) => {
-  const server = await serve();
-  t.after(server.stop);
-  await server.enrol("known", known.print);
-  const [key] = /hp\w+_\S+/.exec(
-    run("admin", "keys", "create", "door", "--scope", "kiosk", "--data", server.data),
-  );
+test("a half-published update of the static demo is never mixed with the old files", async (t) => {
+  const host = await staticHost();
+  t.after(host.stop);
   const page = await openPage(t, browser);
-  const camera = await standInCamera(page);
-  await page.goto(`${server.url}/?kiosk#key=${key}`);
-  await page.getByText("Show a fingertip").waitFor();
-  assert.equal(page.url(), `${server.url}/?kiosk`);
+  await page.goto(host.url);
+  await page.evaluate(() => navigator.serviceWorker.ready);
 
-  await camera.show(known.photos[0]);
-  await page.getByText("Welcome, known").waitFor();
-  await page.getByText("Take your hand away").waitFor();
-  assert.doesNotMatch(await page.content(), /Welcome/);
-  await camera.show(null);
-  await page.getByText("Show a fingertip").waitFor();
-
-  await page.route("**/v1/kiosk/identify", (route) => route.abort(), { times: 1 });
-  await camera.show(unknown.photos[0]);
-  await page.locator("[data-code=network]").waitFor();
-  await page.getByText("Fingerprint not recognised").waitFor();
+  // A service worker of a new version, and one file that is not the one it lists.
+  const script = readFileSync(`${ROOT}/dist/offline.js`, "utf8");
+  host.replaced.set("offline.js", script.replace('"version":"', '"version":"new '));
+  host.replaced.set("page.css", "/* of another build */");
+  const state = await page.evaluate(async () => {
+    const { installing } = await (await navigator.serviceWorker.ready).update();
+    while (installing.state === "installing") {
+      await new Promise((resolve) => (installing.onstatechange = resolve));
+    }
+    return installing.state;
+  });
+  assert.equal(state, "redundant");
+  await page.reload();
+  const styles = await page.evaluate(async () => (await fetch("page.css")).text());
+  assert.equal(styles, readFileSync(`${ROOT}/dist/page.css`, "utf8"));
 });

@@ -4,12 +4,12 @@ import { readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { launch, openPage } from "./support/chromium.mjs";
-import { clearestFirst, run, scratch, simulate } from "./support/hoverprint.mjs";
+import { run, scratch, simulatedFingers } from "./support/hoverprint.mjs";
 import { startPortal, visit } from "./support/portal.mjs";
 
 let browser, site, finger;
 before(async () => {
-  [finger] = clearestFirst(simulate(3, 1));
+  [finger] = simulatedFingers();
   [browser, site] = await Promise.all([launch(), startPortal()]);
   await site.server.enrol("owner", finger.print);
 });

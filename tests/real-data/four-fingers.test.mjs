@@ -6,16 +6,19 @@ import { launch, openPage } from "../support/chromium.mjs";
 import { ROOT, clearestFirst } from "../support/hoverprint.mjs";
 import { startPortal, visit } from "../support/portal.mjs";
 
-const frame = (hand, number) => join(ROOT, `../shared/data/test/four-fingers/${hand}-photo-${number}.jpg`);
+const frame = (hand, number) =>
+  join(ROOT, `../shared/data/test/four-fingers/${hand}-photo-${number}.jpg`);
 
 test("a real hand before the camera enrols, and verifies in another frame", async (t) => {
   const hands = ["p01-left", "p02-right", "p04-right", "p13-left"];
-  const [hand] = clearestFirst(hands.map((name) => ({ print: frame(name, 1), photos: [frame(name, 2)] })));
+  const [hand] = clearestFirst(
+    hands.map((name) => ({ print: frame(name, 1), photos: [frame(name, 2)] })),
+  );
   const { url, server, stop } = await startPortal();
   t.after(stop);
 
   for (const [photo, fields] of [
-    [hand.print, { purpose: "enrol", consent: "A test" }],
+    [hand.print, { purpose: "enrol", consent: "A test", captures: 1 }],
     [hand.photos[0], { purpose: "verify" }],
   ]) {
     const browser = await launch({ video: await videoOf(photo) });

@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { launch } from "./chromium.mjs";
 import { scratch } from "./hoverprint.mjs";
+import { until } from "./until.mjs";
 
 /** A video of one photo, for Chromium's fake camera, which wants baseline JPEG of even size. */
 export async function videoOf(photo) {
@@ -27,9 +28,20 @@ export async function videoOf(photo) {
  * Puts a scripted camera in place of `navigator.mediaDevices`. In the page, `camera.tracks` lists
  * the tracks opened, `camera.log` what was asked of them, and `camera.failure` makes opening fail.
  */
-export async function standInCamera(page, { lenses = [{ label: "Webcam" }], failure } = {}) {
-  await page.addInitScript(installCamera, { lenses, failure });
+export async function standInCamera(page, options = {}) {
+  await page.addInitScript(installCamera, options);
   return {
+    /** Shows one of scenes.mjs. */
+    async paint(scene) {
+      const context = await page.evaluateHandle(async () => (await camera.show(), camera.context));
+      await context.evaluate(scene);
+    },
+    /** Waits until the worker has been given this many more frames. */
+    async frames(count) {
+      const looks = () => page.evaluate(() => camera.looks);
+      const goal = (await looks()) + count;
+      await until(async () => (await looks()) >= goal);
+    },
     /** Without a photo, an empty scene. `filter` is a CSS filter. */
     show: (photo, filter = "none") =>
       page.evaluate(
@@ -41,7 +53,7 @@ export async function standInCamera(page, { lenses = [{ label: "Webcam" }], fail
   };
 }
 
-function installCamera({ lenses, failure }) {
+export function installCamera({ lenses = [{ label: "Webcam" }], failure, frameMs = 150 }) {
   const canvas = Object.assign(document.createElement("canvas"), { width: 1920, height: 1080 });
   const context = canvas.getContext("2d", { willReadFrequently: true });
   const devices = lenses.map(({ label, ...capabilities }) => ({
@@ -86,13 +98,18 @@ function installCamera({ lenses, failure }) {
     return stream;
   }
 
-  window.camera = { tracks: [], log: [], failure, show };
+  window.camera = { tracks: [], log: [], looks: 0, failure, show, context };
+  const { postMessage } = Worker.prototype;
+  Worker.prototype.postMessage = function (request, ...rest) {
+    if (request.look) camera.looks++;
+    postMessage.call(this, request, ...rest);
+  };
   show();
   // A canvas gives a frame only when it is drawn on. Sensor noise makes each frame a new one.
   setInterval(() => {
     context.fillStyle = `hsl(0 0% ${Math.random() * 100}%)`;
     context.fillRect(0, 0, 1, 1);
-  }, 150);
+  }, frameMs);
   Object.defineProperty(navigator, "mediaDevices", {
     configurable: true,
     value: { getUserMedia, enumerateDevices: async () => devices },

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -25,28 +25,21 @@ export function run(...args) {
   return stdout;
 }
 
-/** Simulated fingers, each with its `print` and `photos`. */
-export function simulate(count, photos = 2) {
-  const folder = scratch();
-  run(
-    "simulate",
-    folder,
-    "--fingers",
-    `${count}`,
-    "--photos",
-    `${photos}`,
-    "--prints",
-    "1",
-    "--seed",
-    "7",
+/** Four simulated fingers, each with its `print` and `photos`, made once for each build. */
+export function simulatedFingers() {
+  const folder = join(ROOT, "target/tmp/fingers");
+  const [list, build] = [join(folder, "fingers.json"), statSync(PROGRAM).mtimeMs];
+  const kept = existsSync(list) && JSON.parse(readFileSync(list));
+  if (kept.build === build) return kept.fingers;
+  run("simulate", folder, "--fingers", "4", "--photos", "2", "--seed", "7");
+  const fingers = clearestFirst(
+    [1, 2, 3, 4].map((number) => ({
+      print: join(folder, `finger-00${number}-contact-1.png`),
+      photos: [1, 2].map((take) => join(folder, `finger-00${number}-photo-${take}.jpg`)),
+    })),
   );
-  return Array.from({ length: count }, (_, index) => {
-    const stem = join(folder, `finger-${String(index + 1).padStart(3, "0")}`);
-    return {
-      print: `${stem}-contact-1.png`,
-      photos: Array.from({ length: photos }, (_, number) => `${stem}-photo-${number + 1}.jpg`),
-    };
-  });
+  writeFileSync(list, JSON.stringify({ build, fingers }));
+  return fingers;
 }
 
 /**
@@ -81,7 +74,7 @@ export async function serve(...args) {
       headers,
       body: body && JSON.stringify(body),
     });
-    const answer = await response.json();
+    const answer = response.status === 204 ? null : await response.json();
     assert.ok(response.ok, JSON.stringify(answer));
     return answer;
   }

@@ -25,13 +25,13 @@ export async function checkRecognition(t, owner, stranger) {
         page.on("websocket", (socket) => assert.fail(`a WebSocket to ${socket.url()}`));
         const portal = await visit(page, url, { backend, autostart: "" });
 
-        async function verify(subject) {
+        async function verify(subject, expected = backend) {
           const session = await server.open({ purpose: "verify", subject });
           await portal.begin(session);
           assert.deepEqual(await portal.next("captured", "error"), {
             name: "captured",
             fingers: 1,
-            backend,
+            backend: expected,
           });
           const event = await portal.outcome();
           await portal.element.evaluate((element) => element.stop());
@@ -55,9 +55,30 @@ export async function checkRecognition(t, owner, stranger) {
         assert.ok(paths.includes("/models/describer.onnx"), "the worker's requests are seen too");
         assert.equal(paths.includes("/hoverprint-webgpu_bg.wasm"), backend === "webgpu");
         await assertOnlyTemplatesLeave(requests, [url, server.url]);
+        if (backend === "webgpu") {
+          // Here, since bringing up WebGPU in software once more would take a minute.
+          await t.test("a capture whose GPU is lost in mid-job finishes on the CPU", async () => {
+            await page.workers()[0].evaluate(loseGpuAfterOneNetwork);
+            assert.equal((await verify("owner", "cpu")).event.status, "done");
+          });
+        }
       },
     );
   }
+}
+
+function loseGpuAfterOneNetwork() {
+  const { mapAsync } = GPUBuffer.prototype;
+  const { createCommandEncoder } = GPUDevice.prototype;
+  let outputsRead = 0;
+  GPUBuffer.prototype.mapAsync = function (...args) {
+    outputsRead++;
+    return mapAsync.apply(this, args);
+  };
+  GPUDevice.prototype.createCommandEncoder = function (...args) {
+    if (outputsRead > 0) this.destroy();
+    return createCommandEncoder.apply(this, args);
+  };
 }
 
 async function assertOnlyTemplatesLeave(requests, origins) {

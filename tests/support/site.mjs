@@ -20,18 +20,19 @@ export async function listen(handler) {
   return { url: `http://127.0.0.1:${server.address().port}`, stop };
 }
 
-/** dist/ under a sub-path, with no special headers, as any static host serves it. */
-export async function staticHost() {
+/**
+ * dist/ under a sub-path, as any static host serves it: with no special `headers` by default.
+ * `replaced` maps a file's name to other content.
+ */
+export async function staticHost(headers = {}) {
+  const replaced = new Map();
   const site = await listen(async (request, response) => {
     const { pathname } = new URL(request.url, "http://host");
     const file = /^\/some\/path\/(.*)/.exec(pathname)?.[1].replace(/^$/, "index.html");
-    const body = file && (await readFile(join(ROOT, "dist", file)).catch(() => null));
-    if (body)
-      response.writeHead(200, {
-        "Content-Type": TYPES[extname(file)] ?? "application/octet-stream",
-      });
-    else response.writeHead(404);
-    response.end(body ?? "");
+    const built = file && (await readFile(join(ROOT, "dist", file)).catch(() => null));
+    const body = replaced.get(file) ?? built;
+    const type = TYPES[extname(file ?? "")] ?? "application/octet-stream";
+    response.writeHead(body ? 200 : 404, { ...headers, "Content-Type": type }).end(body ?? "");
   });
-  return { ...site, url: `${site.url}/some/path/` };
+  return { ...site, replaced, url: `${site.url}/some/path/` };
 }

@@ -24,7 +24,7 @@ export class HoverprintCapture extends Base {
   #isNear = false;
   #wantsStart = false;
   #observer = new IntersectionObserver((entries) => {
-    this.#isNear ||= entries.some((entry) => entry.isIntersecting);
+    this.#isNear = entries[entries.length - 1].isIntersecting;
     this.#mount();
   });
 
@@ -54,7 +54,7 @@ export class HoverprintCapture extends Base {
     if (this.#mounted?.isIdle()) this.#begin(true);
     else if (this.#mounted) this.#mounted.proceed();
     else {
-      this.#isNear = this.#wantsStart = true;
+      this.#wantsStart = true;
       this.#mount();
     }
   }
@@ -94,7 +94,10 @@ export class HoverprintCapture extends Base {
 
   async #mount() {
     const isDue = () =>
-      this.isConnected && this.#isNear && this.getAttribute("token") && !this.#mounted;
+      this.isConnected &&
+      (this.#isNear || this.#wantsStart) &&
+      this.getAttribute("token") &&
+      !this.#mounted;
     if (!isDue()) return;
     // By default from the server, so that the screen and the models always match its templates.
     const assets = folder(this.getAttribute("assets") ?? this.getAttribute("endpoint"));

@@ -67,18 +67,21 @@ fn picture(drawing: &Drawing) -> impl IntoView + use<> {
 fn matched_points(pairs: &[[Vec2; 2]]) -> Option<impl IntoView + use<>> {
     let low = pairs.iter().flatten().copied().reduce(Vec2::min)? - 12.0;
     let size = pairs.iter().flatten().copied().reduce(Vec2::max)? + 12.0 - low;
-    let placed = pairs.iter().map(|[probe, mate]| (probe - low, mate - low + size.with_y(0.0)));
+    let shift = Vec2::new(1.15 * size.x, 0.0);
+    let placed = pairs.iter().map(|[probe, mate]| (probe - low, mate - low + shift));
     let dots = placed.clone().map(|(a, b)| format!("M{} {}h0M{} {}h0", a.x, a.y, b.x, b.y));
     let lines = placed.step_by(pairs.len().div_ceil(DRAWN_PAIRS));
     let lines = lines.map(|(a, b)| format!("M{} {}L{} {}", a.x, a.y, b.x, b.y));
     let (dots, lines): (String, String) = (dots.collect(), lines.collect());
     Some(view! {
         <figure>
-            <svg viewBox=format!("0 0 {} {}", 2.0 * size.x, size.y) aria-hidden="true">
+            <svg viewBox=format!("-12 -12 {} {}", shift.x + size.x + 24.0, size.y + 24.0) aria-hidden="true">
+                <rect width=size.x height=size.y rx="12" />
+                <rect x=shift.x width=size.x height=size.y rx="12" />
                 <path class="lines" d=lines />
                 <path class="dots" d=dots />
             </svg>
-            <figcaption>{format!("{} matched points", pairs.len())}</figcaption>
+            <figcaption>{format!("{} matched points: captured, enrolled", pairs.len())}</figcaption>
         </figure>
     })
 }

@@ -8,7 +8,7 @@ use super::Screen;
 use crate::icon::{self, icon};
 
 /// A fingertip of width 1, pointing along +x, open at the joint.
-const FINGERTIP: &str = "M-.75-.56H.12C.55-.56.8-.3.8 0S.55.56.12.56H-.75";
+const FINGERTIP: &str = "M-.7-.52H.16C.55-.52.8-.28.8 0S.55.52.16.52H-.7";
 
 pub fn overlay(screen: Screen) -> impl IntoView {
     let frame = move || {

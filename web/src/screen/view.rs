@@ -14,6 +14,11 @@ use crate::icon::{self, icon};
 pub fn screen_view(screen: Screen, idle: ViewFn) -> impl IntoView {
     let is_live = Memo::new(move |_| screen.phase() == Phase::Live);
     let is_attended = Memo::new(move |_| screen.sighting.read().has_hand());
+    let shape = Memo::new(move |_| match screen.sighting.read().frame_px {
+        size if size.x > size.y => "wide",
+        size if size.x < size.y => "tall",
+        _ => "",
+    });
     let notice = move || screen.notice.get().map(|key| view! { <p>{screen.text(key)}</p> });
     view! {
         <div
@@ -21,6 +26,7 @@ pub fn screen_view(screen: Screen, idle: ViewFn) -> impl IntoView {
             part="screen"
             lang=move || screen.texts.read().language
             dir=screen.text("direction")
+            data-frame=move || shape.get()
             class:hp-attended=move || is_attended.get()
             data-phase=move || screen.phase.read().code()
         >

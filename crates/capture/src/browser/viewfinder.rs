@@ -189,7 +189,7 @@ impl Viewfinder {
     async fn frame(&self) -> Result<(ImageBitmap, Controls), Problem> {
         let mut waiting_since_ms = now_ms();
         while now_ms() - waiting_since_ms < NO_FRAME_MS {
-            self.camera.borrow_mut().take_if(|camera| camera.has_ended());
+            self.camera.borrow_mut().take_if(|camera| camera.has_ended() || self.document.hidden());
             if self.document.hidden() {
                 TimeoutFuture::new(HIDDEN_POLL_MS).await;
                 waiting_since_ms = now_ms();
