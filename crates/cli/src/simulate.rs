@@ -39,6 +39,9 @@ pub struct Arguments {
     /// From 0 for careful captures to 100 for blurred, dark and worn ones
     #[arg(long, default_value_t = 15, value_parser = clap::value_parser!(u8).range(..=100))]
     severity: u8,
+    /// From 0 for the lightest skin to 100 for the darkest [default: each finger's own, at random]
+    #[arg(long, value_parser = clap::value_parser!(u8).range(..=100))]
+    skin_tone: Option<u8>,
     /// Also write each photo's true fingertip mask, as NAME.mask.png
     #[arg(long)]
     masks: bool,
@@ -82,6 +85,7 @@ fn write_manifest(path: &Path, mut rows: impl Iterator<Item = [String; 5]>) -> R
 fn write_finger(arguments: &Arguments, number: u64) -> Result<Vec<[String; 5]>> {
     let mut person = Person::new(Dice::branch(arguments.seed, number).seed());
     person.severity = f32::from(arguments.severity) / 100.0;
+    person.skin_tone = arguments.skin_tone.map_or(person.skin_tone, |tone| f32::from(tone) / 100.0);
     let (identity, position) = (format!("finger-{number:03}"), FingerPosition::RightIndex);
     let role = |role| if arguments.photos == 0 || arguments.prints == 0 { "both" } else { role };
     let mut rows = Vec::new();
