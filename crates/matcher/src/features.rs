@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::constellation;
 use crate::dense::{self, Grid};
 use crate::minutiae::{Point, pair};
-use crate::parameters::{AFFINE_MINUTIA_DEVIATION_PX, MINUTIA_DEVIATION_PX, MINUTIA_REACH_PX};
+use crate::parameters::MINUTIA_DEVIATION_PX;
 pub use crate::warp::Warp;
 
 /// The histogram of distances between cells has a knot every few differing bits.
@@ -23,7 +23,8 @@ pub struct Features {
     /// Histograms of distances, for doubtful and for reliable cells.
     pub dense: [[f32; DISTANCE_KNOTS]; 2],
     /// The likeness of pairs, that times their confidence, and the confidence that lies in the
-    /// overlap without a pair, and the number that lie there.
+    /// overlap without a pair, and the number that lie there. Without cells, the
+    /// constellation's evidence.
     pub minutiae: [f32; 4],
     /// The squares of the logarithm of the scale, of the angle and of the shear; the mean stretch;
     /// the support of the rough transform; and one if there is a warp at all.
@@ -75,15 +76,12 @@ impl Measurement {
         });
     }
 
-    fn add_constellation(&mut self, minutiae: &[Vec<Point>; 2]) {
-        let Some(warp) = constellation::register(&minutiae[0], &minutiae[1]) else { return };
-        let covers = |side: usize, point: Vec2| {
-            minutiae[side].iter().any(|other| other.place.distance(point) < MINUTIA_REACH_PX)
-        };
-        self.features.warp = warp_features(&warp.affine, 0.0, 0.0);
-        self.add_minutiae(minutiae, &warp, AFFINE_MINUTIA_DEVIATION_PX, |side, point| {
-            covers(side, point).into()
-        });
+    fn add_constellation(&mut self, [probe, reference]: &[Vec<Point>; 2]) {
+        let Some(found) = constellation::register(probe, reference) else { return };
+        let similarity = Affine2::from_cols(found.turn, found.turn.perp(), Vec2::ZERO);
+        self.features.warp = warp_features(&similarity, 0.0, 0.0);
+        self.features.minutiae = found.evidence;
+        self.points = found.points;
     }
 
     /// `clarity` tells how surely a side would show a minutia at a point of its canvas.

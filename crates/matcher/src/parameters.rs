@@ -24,15 +24,59 @@ pub const PULL_BITS: f32 = 2.5;
 /// The pull of staying put, against cells of weight one that match perfectly.
 pub const STIFFNESS: f32 = 0.02;
 
-/// How far mates stray under a dense warp, and under an affine one.
+/// How far mates stray under a dense warp.
 pub const MINUTIA_DEVIATION_PX: f32 = 4.0;
-pub const AFFINE_MINUTIA_DEVIATION_PX: f32 = 5.5;
 pub const MINUTIA_DEVIATION_RAD: f32 = 0.25;
-/// Without cells: the neighbours that describe a minutia, and the pairs tried as anchors.
-pub const NEIGHBOURS: usize = 7;
-pub const ANCHORS: usize = 6;
-/// Without cells, a print is taken to reach this far beyond its minutiae.
-pub const MINUTIA_REACH_PX: f32 = 26.0;
+
+/// Matching without cells. Chosen on training prints, against our minutiae and NBIS's.
+pub mod constellation {
+    /// The neighbours that describe a minutia: a multiple of four.
+    pub const NEIGHBOURS: usize = 8;
+    /// A neighbour's mate lies within this, and this share of its distance, and this turn.
+    pub const STAR_REACH_PX: f32 = 7.0;
+    pub const STAR_REACH_SHARE: f32 = 0.25;
+    pub const STAR_REACH_RAD: f32 = 0.7;
+    /// The pairs that are grown, and how far their directions may differ.
+    pub const ANCHORS: usize = 20;
+    pub const MAX_ANCHOR_TURN_COS: f32 = 0.4;
+
+    /// Deviations of the warp. A record is at true scale and a canvas is not, so the first is wide.
+    pub const TURN_DEVIATION: f32 = 0.17;
+    pub const SHEAR_DEVIATION: f32 = 0.025;
+    pub const STRETCH_PX: f32 = 5.0;
+    pub const STRETCH_REACH_PX: f32 = 90.0;
+    /// Deviations of a minutia's place and direction under the true warp.
+    pub const JITTER_PX: f32 = 3.1;
+    pub const TWIST_RAD: f32 = 0.24;
+    /// A mate is sought within this many deviations of its place, and within this turn.
+    pub const GATE: f32 = 3.2;
+    pub const MAX_TWIST_COS: f32 = 0.75;
+
+    /// The log-odds of a perfect pair, before rarity; and the least that growth goes on for.
+    pub const PAIR_LOG_ODDS: f32 = 7.0;
+    pub const MIN_PAIR_LOG_ODDS: f32 = -1.0;
+    /// Rarity is confidence over the count of minutiae within this reach, each above its floor.
+    pub const CROWD_PX: f32 = 36.0;
+    pub const CROWD_FLOOR: f32 = 2.0;
+    pub const DOUBT_FLOOR: f32 = 0.6;
+    /// Minutiae this near and this parallel can stand in for each other. Skin seldom has more such
+    /// rivals than this, and a forged carpet does, so rarity falls steeply beyond.
+    pub const RIVAL_PX: f32 = 60.0;
+    pub const RIVAL_COS: f32 = 0.9;
+    pub const USUAL_RIVALS: f32 = 6.0;
+    pub const RIVALRY_POWER: i32 = 4;
+    /// Confidences are raised to this mean, and each to this floor.
+    pub const MIN_MEAN_CONFIDENCE: f32 = 0.5;
+    pub const MIN_CONFIDENCE: f32 = 0.3;
+
+    /// What a sure minutia without a mate takes from an anchor's log-odds.
+    pub const MISS_COST: f32 = 0.2;
+    /// A print is taken to fade out over this, on both sides of its outermost minutiae.
+    pub const OUTLINE_EDGE_PX: f32 = 10.0;
+    /// Minutiae this near share a ridge direction, and clash fully when they cross at this angle.
+    pub const CLASH_PX: f32 = 30.0;
+    pub const CLASH_RAD: f32 = 0.316;
+}
 
 /// A person's fingers resemble each other, so each further one counts for less than a fresh test.
 pub const FURTHER_FINGER_SHARE: f32 = 0.8;
