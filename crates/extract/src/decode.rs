@@ -26,9 +26,7 @@ impl Picture {
             return Err(ExtractError::Truncated);
         }
         let orientation = decoder.orientation()?;
-        let mut image = DynamicImage::from_decoder(decoder)?;
-        image.apply_orientation(orientation);
-        Self::new(image)
+        Ok(Self::new(DynamicImage::from_decoder(decoder)?)?.oriented(orientation))
     }
 }
 

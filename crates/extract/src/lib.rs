@@ -27,6 +27,7 @@ mod known_answers;
 pub mod parameters;
 mod picture;
 mod pipeline;
+mod polarity;
 mod quality;
 pub mod segment;
 pub mod spline;
@@ -40,7 +41,7 @@ pub use error::{ExtractError, Flaw};
 pub use inference::{Inference, InferenceError, Maps, Network, cell_at, cell_centre};
 pub use known_answers::{check_answers, check_known_answers};
 pub use picture::Picture;
-pub use pipeline::{Options, extract, find_fingertips};
+pub use pipeline::{Options, extract, extract_share, find_fingertips};
 pub use segment::Fingertip;
 pub use trace::{Stage, Trace};
 

@@ -87,11 +87,7 @@ pub fn unwarp(picture: &Picture, alignment: &Alignment) -> Canvas {
 }
 
 /// A view of `size` through an affine map. Beyond the picture it is as even as possible.
-pub fn view(
-    picture: &Picture,
-    picture_from_view: Affine2,
-    [width, height]: [usize; 2],
-) -> Plane {
+pub fn view(picture: &Picture, picture_from_view: Affine2, [width, height]: [usize; 2]) -> Plane {
     let size = Vec2::new(width as f32, height as f32);
     let corners = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE]
         .map(|corner| picture_from_view.transform_point2(corner * size));
