@@ -26,6 +26,13 @@ pub enum Request {
         kind: Option<Kind>,
         pictures: bool,
     },
+    /// From one worker to its partner: the later half of the fingers in an `ImageBitmap`. Answers
+    /// their template.
+    SecondHalf {
+        #[serde(with = "preserve")]
+        frame: JsValue,
+        kind: Option<Kind>,
+    },
     /// Answers a [`Similarity`] for each reference.
     Compare { probe: ByteBuf, references: Vec<ByteBuf> },
     /// Renders a simulated person's right index finger or, as a photo, the right `hand`'s four.

@@ -78,6 +78,14 @@ impl Engine {
         self.ask(Request::Extract { source, kind, pictures }).await
     }
 
+    pub(crate) async fn second_half(
+        &self,
+        frame: ImageBitmap,
+        kind: Option<Kind>,
+    ) -> Result<ByteBuf, Problem> {
+        self.ask(Request::SecondHalf { frame: frame.into(), kind }).await
+    }
+
     pub async fn compare(
         &self,
         probe: Vec<u8>,
@@ -170,7 +178,9 @@ impl Link {
         let crashed = |cause: String| Problem::new("worker-failed", cause);
         let message = serde_wasm_bindgen::to_value(request).map_err(|e| crashed(e.to_string()))?;
         let frames = match request {
-            Request::Look { frame: source } | Request::Extract { source, .. }
+            Request::Look { frame: source }
+            | Request::SecondHalf { frame: source, .. }
+            | Request::Extract { source, .. }
                 if source.has_type::<ImageBitmap>() =>
             {
                 Array::of1(source)

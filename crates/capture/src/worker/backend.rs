@@ -8,6 +8,7 @@ use hoverprint_template::DescriptorSpace;
 
 use super::Models;
 use super::gpu::{self, Adapter, GpuInference};
+use super::partner::Partner;
 use crate::Problem;
 use crate::js::now_ms;
 use crate::parameters::{FORCED_GPU_PATIENCE_MS, GPU_PATIENCE_MS};
@@ -16,6 +17,7 @@ use crate::protocol::BackendChoice;
 /// The GPU while it works, and the CPU from its first failure on.
 pub struct Backend {
     pub cpu: CpuInference,
+    pub partner: Rc<Partner>,
     gpu: RefCell<Option<Rc<GpuInference>>>,
 }
 
@@ -32,11 +34,15 @@ impl Backend {
             Ok(gpu) => (Some(Rc::new(gpu)), None),
             Err(InferenceError(reason)) => (None, Some(reason)),
         };
-        Ok((Self { cpu, gpu: RefCell::new(gpu) }, refusal))
+        Ok((Self { cpu, partner: Partner::new(assets), gpu: RefCell::new(gpu) }, refusal))
+    }
+
+    pub fn is_on_cpu(&self) -> bool {
+        self.gpu.borrow().is_none()
     }
 
     pub fn name(&self) -> &'static str {
-        if self.gpu.borrow().is_some() { "webgpu" } else { "cpu" }
+        if self.is_on_cpu() { "cpu" } else { "webgpu" }
     }
 }
 

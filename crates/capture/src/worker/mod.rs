@@ -1,15 +1,19 @@
 //! The pipeline, off the main thread. Pixels come in here and go no further.
 
 mod backend;
+mod frame;
 pub mod gpu;
 mod models;
+mod partner;
 mod pixels;
 mod recorder;
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use hoverprint_extract::{ExtractError, Inference, Network, Options, extract, find_fingertips};
+use hoverprint_extract::{
+    ExtractError, Inference, Network, Options, extract, extract_share, find_fingertips,
+};
 use hoverprint_simulate::{Hand, Person};
 use hoverprint_template::{FingerPosition, Kind, Template};
 use image::buffer::ConvertBuffer;
@@ -44,6 +48,7 @@ pub async fn answer(request: JsValue) -> Result<JsValue, JsValue> {
         Request::Extract { source, kind, pictures } => {
             reply(extraction(source, kind, pictures).await)
         }
+        Request::SecondHalf { frame, kind } => reply(second_half(frame, kind).await),
         Request::Compare { probe, references } => reply(compare(&probe, &references)),
         Request::Simulate { person, kind, impression, hand } => {
             reply(simulate(person, kind, impression, hand))
@@ -71,6 +76,9 @@ impl From<ExtractError> for Problem {
 async fn look(frame: JsValue) -> Result<Sighting, Problem> {
     let preview = pixels::preview(frame.unchecked_into())?;
     let fingertips = find_fingertips(&backend()?.cpu, &preview.picture).await?;
+    if backend()?.is_on_cpu() {
+        Rc::clone(&backend()?.partner).notice(fingertips.len());
+    }
     let outlines = fingertips.iter().map(|tip| Outline {
         centre: tip.centre / preview.scale,
         direction: tip.direction,
@@ -87,16 +95,29 @@ async fn extraction(
 ) -> Result<Extraction, Problem> {
     let backend = backend()?;
     let mut recorder = Recorder::new(pictures);
+    // The stage viewer wants every finger's pictures from this worker.
+    let shared = if pictures { None } else { backend.partner.wants(&source).await };
     let picture = pixels::read(source).await?;
     recorder.lap("read");
     let options = Options { kind, ..Options::default() };
-    let template = extract(&*backend, &picture, &options, &mut recorder).await?;
+    let template = match shared {
+        Some(frame) => {
+            backend.partner.extract(frame, &*backend, &picture, &options, &mut recorder).await?
+        }
+        None => extract(&*backend, &picture, &options, &mut recorder).await?,
+    };
     Ok(Extraction {
         template: template.encode()?.into(),
         backend: backend.name().to_owned(),
         timings: recorder.timings,
         pictures: recorder.pictures,
     })
+}
+
+async fn second_half(frame: JsValue, kind: Option<Kind>) -> Result<ByteBuf, Problem> {
+    let (picture, options) = (pixels::read(frame).await?, Options { kind, ..Options::default() });
+    let half = extract_share(&*backend()?, &picture, &options, partner::SECOND_HALF, &mut ()).await;
+    Ok(half?.encode()?.into())
 }
 
 fn compare(probe: &[u8], references: &[ByteBuf]) -> Result<Vec<Similarity>, Problem> {

@@ -39,8 +39,17 @@ pub fn preview(frame: ImageBitmap) -> Result<Preview, Problem> {
 pub async fn read(source: JsValue) -> Result<Picture, Problem> {
     match source.dyn_into::<Blob>() {
         Ok(file) => read_file(&file).await,
-        Err(frame) => read_bitmap(frame.unchecked_into()),
+        Err(frame) => read_frame(frame.unchecked_into()).await,
     }
+}
+
+async fn read_frame(bitmap: ImageBitmap) -> Result<Picture, Problem> {
+    let fits = f64::from(bitmap.width()) * f64::from(bitmap.height()) <= WORKING_PIXELS;
+    if fits && let Some(picture) = super::frame::copy(&bitmap).await {
+        bitmap.close();
+        return Ok(picture);
+    }
+    read_bitmap(bitmap)
 }
 
 async fn read_file(file: &Blob) -> Result<Picture, Problem> {
