@@ -8,7 +8,7 @@ use hoverprint_formats::minutiae::{self, Standard, View};
 use hoverprint_formats::{Label, Print, STANDARD_PPI, ansi_nist, iso_image, wsq};
 use hoverprint_template::{Kind, NOMINAL_CANVAS_PPI, Template};
 use image::imageops::{self, FilterType};
-use image::{GrayImage, Luma, RgbImage};
+use image::{GrayImage, RgbImage};
 
 use crate::output;
 use crate::reader::{Input, ReadArguments, Reader, read_file};
@@ -153,10 +153,7 @@ impl Source {
                 return Ok(prints.collect());
             }
         }
-        let colours = picture.thumbnail(picture.size().max_element() as usize);
-        let grey =
-            |x, y| Luma([(colours[(x as usize, y as usize)].element_sum() / 3.0).round() as u8]);
-        let image = GrayImage::from_fn(colours.width as u32, colours.height as u32, grey);
+        let image = picture.positive().as_ref().unwrap_or(picture).luma().to_gray();
         Ok(vec![Print { label: Label::default(), ppi: None, image }])
     }
 }

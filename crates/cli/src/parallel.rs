@@ -1,8 +1,13 @@
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
-/// Maps on all cores and keeps the order. A thread that waits for a network takes on other work;
-/// the bridge keeps it from starting another image then, so each thread holds only one.
+/// The system's allocator returns each image's megabytes to the kernel. Fetching them again takes a
+/// sixth of an extraction, and threads queue for it.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Maps on all cores and keeps the order. The bridge hands out one image at a time, so that no
+/// thread is left with a long tail.
 pub fn map_images<T: Sync, R: Send>(
     images: &[T],
     progress: &ProgressBar,

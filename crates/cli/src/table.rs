@@ -150,6 +150,20 @@ mod tests {
     }
 
     #[test]
+    fn a_mutated_table_never_panics() {
+        let mut random = fastrand::Rng::with_seed(7);
+        let mutated = |_: &usize| {
+            let mut table = "é\r\npath;display_name\r\n\"a\";Zoë\r\nb;é\r\n".as_bytes().to_vec();
+            for _ in 0..random.usize(1..4) {
+                let at = random.usize(..table.len());
+                table.insert(at, random.choice(*b"\";,\r\n \0\xff").unwrap());
+            }
+            parse(&table).is_ok()
+        };
+        assert!((1..1000).contains(&(0..1000).filter(mutated).count()));
+    }
+
+    #[test]
     fn a_doubtful_table_is_refused_with_the_cause_and_the_line() {
         let cases: [(&[u8], _); _] = [
             (b"path,display_name\na,Zo\xeb", "not UTF-8"),

@@ -11,6 +11,9 @@ pub struct Record<'a> {
     pub views: Vec<View>,
     /// What else the file holds, such as "type 10 (face or body photo)".
     pub skipped: Vec<String>,
+    /// The person's number if a transaction has one, else the transaction's own.
+    pub subject: Option<String>,
+    pub name: Option<String>,
 }
 
 impl<'a> Record<'a> {

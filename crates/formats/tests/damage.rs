@@ -2,11 +2,9 @@
 
 mod common;
 
-use common::{print, view, whorl};
+use common::{iso_2005, print, view, whorl};
 use hoverprint_formats::minutiae::{self, Standard};
 use hoverprint_formats::{FormatError, Record, ansi_nist, iso_image, wsq};
-
-const MUTATIONS: usize = 1500;
 
 /// A transaction with one minutiae record for each of `blocks`, and a raw type-4 image.
 fn transaction(blocks: &[&str]) -> Vec<u8> {
@@ -49,6 +47,25 @@ fn open(bytes: &[u8]) -> Result<(), FormatError> {
     Ok(())
 }
 
+/// Some changes must be refused and some accepted, or they reach nothing. Set `MUTATIONS` for a
+/// longer run.
+fn fuzz(sample: &[u8], opens: impl Fn(&[u8]) -> bool) {
+    let mutations = std::env::var("MUTATIONS").map_or(1500, |count| count.parse().unwrap());
+    let mut random = fastrand::Rng::with_seed(7);
+    let mut opened = 0;
+    for _ in 0..mutations {
+        let mut bytes = sample.to_vec();
+        for _ in 0..random.usize(1..4) {
+            // Half of the changes hit the headers.
+            let reach = if random.bool() { bytes.len().min(64) } else { bytes.len() };
+            let at = random.usize(..reach);
+            bytes[at] = [0, 1, b'3', 0xff, random.u8(..), bytes[at] ^ 1][random.usize(..6)];
+        }
+        opened += usize::from(opens(&bytes));
+    }
+    assert!(opened > 0 && opened < mutations);
+}
+
 #[test]
 fn the_three_minutiae_blocks_of_type_9_agree() {
     let bytes = transaction(&MINUTIAE_BLOCKS);
@@ -74,20 +91,32 @@ fn a_file_cut_anywhere_is_refused_as_cut_short() {
 
 #[test]
 fn mutated_files_never_panic() {
-    let mut random = fastrand::Rng::with_seed(7);
     for sample in samples() {
-        let mut refused = 0;
-        for _ in 0..MUTATIONS {
-            let mut bytes = sample.clone();
-            for _ in 0..random.usize(1..4) {
-                // Half of the changes hit the headers.
-                let reach = if random.bool() { bytes.len().min(64) } else { bytes.len() };
-                let at = random.usize(..reach);
-                bytes[at] = [0, 1, b'3', 0xff, random.u8(..), bytes[at] ^ 1][random.usize(..6)];
-            }
-            refused += usize::from(open(&bytes).is_err());
-        }
-        assert!(refused > 0 && refused < MUTATIONS);
+        fuzz(&sample, |bytes| open(bytes).is_ok());
+    }
+}
+
+#[test]
+fn mutated_images_inside_records_never_panic() {
+    let encoded = |format| {
+        let mut file = std::io::Cursor::new(Vec::new());
+        whorl(32, 32).write_to(&mut file, format).unwrap();
+        file.into_inner()
+    };
+    let jpeg_2000 = include_bytes!("fixtures/ramp.jp2").to_vec();
+    for image in [jpeg_2000, encoded(image::ImageFormat::Png), encoded(image::ImageFormat::Jpeg)] {
+        fuzz(&image, |bytes| open(&iso_2005(4, bytes)).is_ok());
+    }
+}
+
+/// The editions that have no writer here.
+#[test]
+#[ignore = "needs ../shared"]
+fn real_data_mutated_minutiae_records_never_panic() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/data/formats/minutiae");
+    for edition in ["ansi378v2009", "ansi378v2009am1", "iso19794p2v2011"] {
+        let sample = std::fs::read(format!("{folder}/{edition}-sample.dat")).unwrap();
+        fuzz(&sample, |bytes| open(bytes).is_ok());
     }
 }
 

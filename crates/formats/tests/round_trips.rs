@@ -1,6 +1,6 @@
 mod common;
 
-use common::{print, view, whorl};
+use common::{iso_2005, print, view, whorl};
 use hoverprint_formats::minutiae::{self, Standard, View};
 use hoverprint_formats::{FormatError, Label, Print, Record, ansi_nist, iso_image, wsq};
 use hoverprint_template::{DescriptorSpace, FingerPosition, Template};
@@ -14,14 +14,6 @@ fn mean_error(a: &GrayImage, b: &GrayImage) -> f32 {
 fn minutiae_template(bytes: &[u8]) -> Template {
     let no_images = async |_| Err::<Template, _>(FormatError::UnknownFormat);
     pollster::block_on(Record::read(bytes).unwrap().template(no_images)).unwrap()
-}
-
-/// A 2005 image record of one left index at 197 pixels a centimetre.
-fn iso_2005(compression: u8, data: &[u8]) -> Vec<u8> {
-    let general =
-        [0, 0, 0, 0, 0, 0, 0, 0, 0, 31, 1, 2, 0, 197, 0, 197, 0, 197, 0, 197, 8, compression, 0, 0];
-    let length = (14 + data.len() as u32).to_be_bytes();
-    [b"FIR\x00010\0", &general[..], &length, &[7, 1, 1, 50, 0, 0, 48, 0, 40, 0], data].concat()
 }
 
 #[test]

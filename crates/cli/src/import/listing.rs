@@ -3,17 +3,56 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use hoverprint_formats::Record;
 use hoverprint_template::FingerPosition;
+use rayon::prelude::*;
 
 use super::pattern::{self, Pattern};
 use crate::names::Names;
-use crate::reader::{ImageKind, parse_ppi};
+use crate::reader::{ImageKind, parse_ppi, read_file};
 use crate::{output, table};
+
+/// A list's column outranks the pattern, and the pattern outranks the record.
+#[derive(clap::Args)]
+pub struct Naming {
+    /// How a path names its {subject}, {position} and display {name}; * stands for anything
+    #[arg(long, value_parser = Pattern::parse)]
+    pattern: Option<Pattern>,
+    /// Take the subject and display name from ANSI/NIST transactions, where nothing else gives them
+    #[arg(long)]
+    from_records: bool,
+}
+
+impl Naming {
+    fn can_name(&self) -> bool {
+        self.pattern.is_some() || self.from_records
+    }
+
+    /// Why a file has no subject.
+    pub fn failure(&self) -> &'static str {
+        match self.from_records {
+            true => "it is not a readable transaction that names its subject",
+            false => "its name does not fit the pattern",
+        }
+    }
+
+    fn by_name(&self, path: &Path) -> Item {
+        let path = pattern::as_text(path);
+        let fields = self.pattern.as_ref().and_then(|pattern| pattern.fields(&path));
+        let field = |name| Some(fields.as_ref()?.name(name)?.as_str().to_owned());
+        Item {
+            subject: field("subject"),
+            position: field("position"),
+            display_name: field("name"),
+            ..Item::default()
+        }
+    }
+}
 
 #[derive(Default)]
 pub struct Item {
     pub file: PathBuf,
-    /// `None` for a file whose name does not fit the pattern.
+    /// `None` for a file that nothing names.
     pub subject: Option<String>,
     pub position: Option<String>,
     pub display_name: Option<String>,
@@ -22,9 +61,22 @@ pub struct Item {
     pub ppi: Option<f32>,
 }
 
+impl Item {
+    /// A file that cannot be read is refused later, in its turn.
+    fn fill_from_record(&mut self) {
+        if let Ok(record) = Record::read(&read_file(&self.file).unwrap_or_default()) {
+            self.subject = self.subject.take().or(record.subject);
+            self.display_name = self.display_name.take().or(record.name);
+        }
+    }
+}
+
 /// Sorted by subject, then by file. Hidden files and folders are left out.
-pub fn read(source: &Path, pattern: Option<&Pattern>) -> anyhow::Result<Vec<Item>> {
-    let mut items = if source.is_dir() { folder(source, pattern)? } else { list(source, pattern)? };
+pub fn read(source: &Path, naming: &Naming) -> anyhow::Result<Vec<Item>> {
+    let mut items = if source.is_dir() { folder(source, naming)? } else { list(source, naming)? };
+    if naming.from_records {
+        items.par_iter_mut().for_each(Item::fill_from_record);
+    }
     let mut subjects = Names::default();
     for subject in items.iter().filter_map(|item| item.subject.as_ref()) {
         subjects.number(subject).context("two subjects look alike")?;
@@ -34,16 +86,18 @@ pub fn read(source: &Path, pattern: Option<&Pattern>) -> anyhow::Result<Vec<Item
     Ok(items)
 }
 
-fn folder(folder: &Path, pattern: Option<&Pattern>) -> anyhow::Result<Vec<Item>> {
-    let pattern =
-        pattern.context("say whose each file is, as in --pattern '{subject}_{position}'")?;
+fn folder(folder: &Path, naming: &Naming) -> anyhow::Result<Vec<Item>> {
+    ensure!(
+        naming.can_name(),
+        "say whose each file is, with --from-records or as in --pattern '{{subject}}_{{position}}'"
+    );
     let entries = walkdir::WalkDir::new(folder).min_depth(1).follow_links(true).into_iter();
     let mut items = Vec::new();
     for entry in entries.filter_entry(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
     {
         let entry = entry?;
         if entry.file_type().is_file() {
-            let named = by_name(&pattern::as_text(entry.path().strip_prefix(folder)?), pattern);
+            let named = naming.by_name(entry.path().strip_prefix(folder)?);
             items.push(Item { file: entry.into_path(), ..named });
         }
     }
@@ -51,26 +105,13 @@ fn folder(folder: &Path, pattern: Option<&Pattern>) -> anyhow::Result<Vec<Item>>
     Ok(items)
 }
 
-fn by_name(path: &str, pattern: &Pattern) -> Item {
-    let fields = pattern.fields(path);
-    let field = |name| Some(fields.as_ref()?.name(name)?.as_str().to_owned());
-    Item {
-        subject: field("subject"),
-        position: field("position"),
-        display_name: field("name"),
-        ..Item::default()
-    }
-}
-
-/// A column outranks the pattern.
-fn list(path: &Path, pattern: Option<&Pattern>) -> anyhow::Result<Vec<Item>> {
+fn list(path: &Path, naming: &Naming) -> anyhow::Result<Vec<Item>> {
     table::read(path, &["path"], |row| {
         let file = row.file()?;
-        let named =
-            pattern.map(|pattern| by_name(&pattern::as_text(&file), pattern)).unwrap_or_default();
+        let named = naming.by_name(&file);
         let cell = |column| row.get(column).map(str::to_owned);
         let subject = cell("subject").or(cell("identity")).or(named.subject);
-        ensure!(subject.is_some() || pattern.is_some(), "there is no subject");
+        ensure!(subject.is_some() || naming.can_name(), "there is no subject");
         Ok(Item {
             file,
             subject,

@@ -6,6 +6,7 @@ mod pattern;
 mod remote;
 
 use std::path::PathBuf;
+use std::sync::mpsc;
 
 use anyhow::{Context, ensure};
 use hoverprint_extract::Options;
@@ -14,8 +15,7 @@ use hoverprint_template::{FingerPosition, Kind, Template};
 use serde::Serialize;
 
 use self::gallery::{Answer, Enrolment, Gallery};
-use self::listing::Item;
-use self::pattern::Pattern;
+use self::listing::{Item, Naming};
 use self::remote::RemoteGallery;
 use crate::output::{self, Outcome};
 use crate::parallel::map_images;
@@ -24,7 +24,7 @@ use crate::reader::{ReadArguments, Reader, refuse_latent};
 /// Not an option, since other users can read a command line.
 const API_KEY_VARIABLE: &str = "HOVERPRINT_API_KEY";
 /// Files are extracted in batches, so that memory does not grow with their number.
-const FILES_A_THREAD: usize = 32;
+const FILES_A_THREAD: usize = 8;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -34,9 +34,8 @@ Example: hoverprint import prints --pattern '{subject}_{position}' --consent 'Fo
 pub struct Arguments {
     /// A folder, or a CSV file with the columns path and subject, and optionally position, display_name, consent, kind and ppi
     source: PathBuf,
-    /// How a path names its {subject}, {position} and display {name}; * stands for anything
-    #[arg(long, value_parser = Pattern::parse)]
-    pattern: Option<Pattern>,
+    #[command(flatten)]
+    naming: Naming,
     /// What the subjects agreed to, where no column says it
     #[arg(long, value_name = "TEXT")]
     consent: Option<String>,
@@ -82,7 +81,7 @@ struct Refusal {
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
-    let items = listing::read(&arguments.source, arguments.pattern.as_ref())?;
+    let items = listing::read(&arguments.source, &arguments.naming)?;
     let has_consent =
         arguments.consent.is_some() || items.iter().any(|item| item.consent.is_some());
     ensure!(has_consent, "record what the subjects agreed to, with --consent or a consent column");
@@ -90,17 +89,27 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
 
     let progress = output::progress("Importing", items.len());
     let mut tally = Tally { files: items.len(), ..Tally::default() };
-    // Enrolment holds a lock while it searches on all cores, so it must not run inside the pool.
-    let mut templates = items
-        .chunks(FILES_A_THREAD * rayon::current_num_threads())
-        .flat_map(|batch| map_images(batch, &progress, |item| import.template(item)));
-    for items in items.chunk_by(|a, b| a.subject == b.subject) {
-        let listed = tally.refused.len();
-        import.subject(items, templates.by_ref().take(items.len()), &mut tally)?;
-        for Refusal { path, reason } in &tally.refused[listed..] {
-            progress.suspend(|| eprintln!("{path}: {reason}"));
+    std::thread::scope(|scope| {
+        let (sender, batches) = mpsc::sync_channel(1);
+        let (items, import, progress) = (&items, &import, &progress);
+        scope.spawn(move || {
+            let mut batches = items.chunks(FILES_A_THREAD * rayon::current_num_threads());
+            // Sending fails once the import has stopped.
+            batches.try_for_each(|batch| {
+                sender.send(map_images(batch, progress, |item| import.template(item)))
+            })
+        });
+        // Enrolment holds a lock while it searches on all cores, so it must not run inside the pool.
+        let mut templates = batches.into_iter().flatten();
+        for items in items.chunk_by(|a, b| a.subject == b.subject) {
+            let listed = tally.refused.len();
+            import.subject(items, templates.by_ref().take(items.len()), &mut tally)?;
+            for Refusal { path, reason } in &tally.refused[listed..] {
+                progress.suspend(|| eprintln!("{path}: {reason}"));
+            }
         }
-    }
+        anyhow::Ok(())
+    })?;
     progress.finish_and_clear();
 
     let Tally { files, new_subjects, known_subjects, refused } = &tally;
@@ -194,7 +203,7 @@ impl Import<'_> {
     }
 
     fn template(&self, item: &Item) -> anyhow::Result<Template> {
-        ensure!(item.subject.is_some(), "its name does not fit the pattern");
+        ensure!(item.subject.is_some(), self.arguments.naming.failure());
         refuse_latent(item.kind)?;
         let position = item.position.as_deref().map(listing::parse_position).transpose()?;
         let given = self.arguments.read.options();

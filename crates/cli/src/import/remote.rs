@@ -1,6 +1,7 @@
 //! A gallery on a running server.
 
 use std::net::IpAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
@@ -39,6 +40,8 @@ fn is_loopback(uri: &Uri) -> bool {
 impl RemoteGallery {
     /// Creates the gallery if there is none.
     pub fn open(server: &Uri, api_key: &str, gallery: &str) -> anyhow::Result<Self> {
+        // It fails only if a provider is there already.
+        Arc::unwrap_or_clone(hoverprint_server::tls_provider()).install_default().ok();
         let settings = ureq::Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)
@@ -55,7 +58,8 @@ impl RemoteGallery {
         };
         let (mut status, mut body) = remote.send("GET", "/subjects?limit=1", None)?;
         if body["code"] == "gallery-not-found" {
-            (status, body) = remote.send("PUT", "", Some(&json!({})))?;
+            let settings = json!({"retention_days": hoverprint_server::DEFAULT_RETENTION_DAYS});
+            (status, body) = remote.send("PUT", "", Some(&settings))?;
         }
         ensure!(matches!(status, 200 | 201), "the server answered {status}: {}", detail(&body));
         Ok(remote)

@@ -32,7 +32,7 @@ fn a_folder_goes_in_once_however_often_it_is_imported_and_bad_files_are_listed()
     let subject = Server::start(&folder).json("/v1/galleries/default/subjects/e_1");
     assert_eq!(
         (&subject["fingers"], &subject["captures"]),
-        (&json!(["right-index", "left-index"]), &json!(2))
+        (&json!(["right-index", "left-index"]), &json!(1))
     );
 }
 
@@ -60,6 +60,42 @@ fn a_list_goes_to_a_running_server_and_duplicates_are_reported() {
     folder.write("list.csv", format!("{header}1-contact-2.hpt;twin;1;;Form 7\r\n"));
     assert_eq!(counts(&import(&server.key, "").expect(1).json()), [0, 0, 1]);
     assert_eq!(counts(&import(&server.key, "--allow-duplicates").expect(0).json()), [1, 0, 0]);
+}
+
+#[test]
+fn transactions_name_their_own_subjects() {
+    let folder = Folder::with_set();
+    for finger in 1..=2 {
+        folder.run(&format!("convert {finger}-contact-1.png in/{finger}.an2 --ppi 500")).expect(0);
+    }
+    let named = b"2.001:45\x1d2.002:00\x1d2.014:77AB\x1d2.018:DOE, JO A\x1c";
+    let (plain, card) = (b"2.001:18\x1d2.002:00\x1c", folder.read("in/1.an2"));
+    let at = card.windows(plain.len()).position(|bytes| bytes == plain).unwrap();
+    folder.write("in/1.an2", [&card[..at], named, &card[at + plain.len()..]].concat());
+    folder.copy("3-contact-1.png", "in/3.png");
+
+    let run = folder.run("import in --from-records --consent signed --data data --json").expect(1);
+    assert_eq!(counts(&run.says("3.png: it is not a readable transaction").json()), [2, 0, 1]);
+    let subject = Server::start(&folder).json("/v1/galleries/default/subjects/77AB");
+    assert_eq!(subject["display_name"], "DOE, JO A");
+}
+
+#[test]
+fn a_gallery_is_extracted_again_from_its_originals() {
+    let folder = Folder::with_set();
+    let import = |action: &str| {
+        let naming = "--pattern {subject} --consent signed";
+        folder.run(&format!("import in {naming} --data data --json --if-exists {action}"))
+    };
+    // Minutiae alone stand for what other weights made.
+    folder.run("convert 1-contact-1.png in/e1.iso").expect(0);
+    assert_eq!(counts(&import("refuse").expect(0).json()), [1, 0, 0]);
+    std::fs::remove_file(folder.path("in/e1.iso")).unwrap();
+    folder.copy("1-contact-1.png", "in/e1.png");
+    import("refuse").expect(1).says("already enrolled");
+    assert_eq!(counts(&import("replace").expect(0).json()), [0, 1, 0]);
+    // Now the gallery holds just what the original gives.
+    assert_eq!(counts(&import("refuse").expect(0).json()), [0, 1, 0]);
 }
 
 #[test]

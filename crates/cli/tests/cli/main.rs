@@ -5,7 +5,9 @@ mod convert;
 mod evaluate;
 #[cfg(feature = "serve")]
 mod import;
+mod latent;
 mod matching;
+mod ordinary_files;
 mod real_data;
 #[cfg(feature = "serve")]
 mod serve;

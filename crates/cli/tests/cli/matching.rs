@@ -69,15 +69,6 @@ fn models_come_from_a_folder_when_one_is_named() {
 }
 
 #[test]
-fn a_latent_gets_no_decision() {
-    let folder = Folder::with_set();
-    folder
-        .run("compare 1-contact-1.png 1-contact-2.png --kind latent")
-        .expect(2)
-        .says("latents are not");
-}
-
-#[test]
 fn completions_know_the_commands_and_their_options() {
     let script = Folder::empty().run("completions bash").expect(0).stdout;
     assert!(script.contains("evaluate") && script.contains("--no-unwarp"));

@@ -43,10 +43,19 @@ impl<'a> Fields<'a> {
 
     /// The first item of a field, as a number.
     pub fn number<T: FromStr>(&self, field: u16) -> Result<T, FormatError> {
-        let mut items =
-            self.require(field)?.split(|&byte| byte == END_OF_SUBFIELD || byte == END_OF_ITEM);
-        number(items.next().unwrap_or_default())
+        number(first_item(self.require(field)?))
     }
+
+    /// The first item of a field, unless it is blank or not UTF-8.
+    pub fn text(&self, field: u16) -> Option<String> {
+        let text = str::from_utf8(first_item(self.get(field)?)).ok()?.trim();
+        (!text.is_empty()).then(|| text.to_owned())
+    }
+}
+
+fn first_item(value: &[u8]) -> &[u8] {
+    let mut items = value.split(|&byte| byte == END_OF_SUBFIELD || byte == END_OF_ITEM);
+    items.next().unwrap_or_default()
 }
 
 /// Each subfield's items.

@@ -15,13 +15,22 @@ use crate::{CM_PER_INCH, FormatError, Label, Record, STANDARD_PPI, StoredPrint, 
 /// The position of a fingertip or a whole finger's joints; field 14 then names the finger.
 const JOINT_IMAGE: u8 = 19;
 
+const CONTROL_NUMBER: u16 = 9;
+const DOMAIN: u16 = 13;
+/// Type 2 is each domain's own. These fields are those of North America's, which is the default.
+const DEFAULT_DOMAIN: &str = "NORAM";
+const FEDERAL_NUMBER: u16 = 14;
+const STATE_NUMBER: u16 = 15;
+const NAME: u16 = 18;
+
 pub(crate) fn is_transaction(bytes: &[u8]) -> bool {
     bytes.starts_with(b"1.001:") || bytes.starts_with(b"1.01:")
 }
 
 pub(crate) fn read(mut rest: &[u8]) -> Result<Record<'_>, FormatError> {
     let header = Fields::take(&mut rest)?;
-    let mut record = Record::default();
+    let mut record = Record { subject: header.text(CONTROL_NUMBER), ..Record::default() };
+    let knows_domain = header.text(DOMAIN).is_none_or(|domain| domain == DEFAULT_DOMAIN);
     for entry in fields::subfields(header.require(3)?).skip(1) {
         let record_type: u8 = fields::number(entry[0])?;
         let mut skip = || {
@@ -40,6 +49,12 @@ pub(crate) fn read(mut rest: &[u8]) -> Result<Record<'_>, FormatError> {
         }
         let fields = Fields::take(&mut rest)?;
         match record_type {
+            2 if knows_domain => {
+                skip();
+                let number = fields.text(FEDERAL_NUMBER).or(fields.text(STATE_NUMBER));
+                record.subject = number.or(record.subject);
+                record.name = fields.text(NAME).or(record.name);
+            }
             9 => match type9::read(&fields)? {
                 Some(view) => record.views.push(view),
                 None => skip(),

@@ -36,7 +36,8 @@ pub fn write(prints: &[Print], date: &str) -> Result<Vec<u8>, FormatError> {
         (5, date),
         (7, ORIGIN),
         (8, ORIGIN),
-        (9, &format!("{date}{}", records.len())),
+        // The control number tells transactions apart, and an import may take it for the subject.
+        (9, &format!("{date}-{}-{:08X}", records.len(), crc32fast::hash(&records))),
         (11, "00.00"),
         (12, "00.00"),
     ];

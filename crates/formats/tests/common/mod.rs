@@ -29,3 +29,11 @@ pub fn view(position: u8) -> View {
     let label = Label { position, impression: 1 };
     View { label, size_px: [400.0, 500.0], quality: Some(80), minutiae: minutiae.collect() }
 }
+
+/// A 2005 image record of one left index at 197 pixels a centimetre.
+pub fn iso_2005(compression: u8, data: &[u8]) -> Vec<u8> {
+    let general =
+        [0, 0, 0, 0, 0, 0, 0, 0, 0, 31, 1, 2, 0, 197, 0, 197, 0, 197, 0, 197, 8, compression, 0, 0];
+    let length = (14 + data.len() as u32).to_be_bytes();
+    [b"FIR\x00010\0", &general[..], &length, &[7, 1, 1, 50, 0, 0, 48, 0, 40, 0], data].concat()
+}
