@@ -13,6 +13,7 @@ import faiss
 import nbis
 import nistitl
 import numpy as np
+import onnxruntime
 import wsq  # noqa: F401  Registers NIST's codec with Pillow.
 from PIL import Image
 
@@ -34,18 +35,16 @@ def decode(file: bytes) -> Any:
     return image
 
 
-def save_grey(source: Path, target: Path) -> Path:
-    Image.open(source).convert("L").save(target)
-    return target
-
-
-def enlarge_to_12_megapixels(frame: Path, target: Path) -> Path:
-    image = Image.open(frame)
-    margin = (image.width - image.height * 4 // 3) // 2
-    image.resize((4000, 3000), box=(margin, 0, image.width - margin, image.height)).save(
-        target, quality=92
-    )
-    return target
+def save_float_models(models: Path, folder: Path) -> Path:
+    """The networks with their weights as plain floats, which onnxruntime runs fastest."""
+    folder.mkdir()
+    for name in ["segmenter.onnx", "aligner.onnx", "describer.onnx", "embedder.onnx"]:
+        options = onnxruntime.SessionOptions()
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+        options.add_session_config_entry("session.disable_quant_qdq", "1")
+        options.optimized_model_filepath = str(folder / name)
+        onnxruntime.InferenceSession(models / name, options)
+    return folder
 
 
 def faiss_scan(gallery: int) -> Callable[[], object]:

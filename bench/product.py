@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -22,19 +23,22 @@ def run(*command: object, threads: int | None = None) -> str:
     return done.stdout
 
 
-def simulate(folder: Path, fingers: int, photos: int, prints: int) -> Path:
+def simulate(folder: Path, fingers: int, photos: int, prints: int, latents: int = 0) -> Path:
     """Returns the manifest."""
-    counts = ["--fingers", fingers, "--photos", photos, "--prints", prints]
+    counts = ["--fingers", fingers, "--photos", photos, "--prints", prints, "--latents", latents]
     run(BINARY, "simulate", folder, *counts, "--seed", 2718)
     return folder / "manifest.csv"
 
 
-def time_native(*arguments: object) -> Any:
+def native(*arguments: object) -> Any:
+    """Runs crates/cli/benches/native.rs."""
     bench = ["cargo", "bench", "--quiet", "--locked", "--manifest-path", ROOT / "Cargo.toml"]
     return json.loads(
         run(*bench, "--package", "hoverprint-cli", "--bench", "native", "--", *arguments)
     )
 
 
-def time_browser(frames: list[Path]) -> Any:
-    return json.loads(run("node", ROOT / "tests/bench-browser.mjs", *frames))
+def time_leader(frames: list[Path]) -> float:
+    one_core = ["taskset", "--cpu-list", min(os.sched_getaffinity(0))]
+    python = ["env", "KERAS_BACKEND=jax", sys.executable]
+    return float(run(*one_core, *python, ROOT / "bench/leader.py", *frames))

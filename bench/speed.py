@@ -1,17 +1,16 @@
 """Times Hoverprint natively and in Chromium, beside its peers, and prints Markdown tables."""
 
 import argparse
-import itertools
 import os
-import statistics
 import tempfile
-import time
-from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-import peers
+import browser_rows
+import native_rows
 import product
+from inputs import prepare
+from report import Row, ms, print_table
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -23,94 +22,17 @@ def parse_arguments() -> argparse.Namespace:
         "--prints", nargs="+", type=Path, help="500 ppi prints (default: simulated)"
     )
     parser.add_argument("--quick", action="store_true", help="few inputs and rounds, to try it out")
-    parser.add_argument("--no-browser", action="store_true", help="leave out Chromium")
     return parser.parse_args()
 
 
-def median_ms(rounds: int, work: Callable[[], object]) -> float:
-    """After one run to warm up."""
-    laps = []
-    for _ in range(1 + rounds):
-        start = time.perf_counter()
-        work()
-        laps.append((time.perf_counter() - start) * 1000)
-    return statistics.median(laps[1:])
-
-
-def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    print()
-    for row in [header, ["---"] * len(header), *rows]:
-        print(f"| {' | '.join(row)} |")
-
-
-def ms(value: float | None) -> str:
-    if value is None:
-        return "not run"
-    return f"{value:,.0f} ms" if value >= 100 else f"{value:.3g} ms"
-
-
-def beside(work: str, ours_ms: float, peer: str, peer_ms: float) -> list[str]:
-    return [work, ms(ours_ms), peer, ms(peer_ms), f"{peer_ms / ours_ms:.2f}x"]
-
-
-def stage_rows(native: Any, browser: Any) -> list[list[str]]:
-    in_browser = browser.get("stages_ms", {})
-    rows = [[name, ms(value), ms(in_browser.get(name))] for name, value in native["stages_ms"]]
-    rows.append(["**frame to template**", ms(native["total_ms"]), ms(browser.get("total_ms"))])
-    rows.append(["live guidance, a frame", "", ms(browser.get("guidance_ms"))])
-    return rows
-
-
-def library_rows(
-    native: Any, prints: list[Path], wsq: list[Path], gallery: int, rounds: int
-) -> list[list[str]]:
-    print_files, wsq_files = ([path.read_bytes() for path in paths] for paths in (prints, wsq))
-    pairs = list(itertools.combinations(map(peers.NBIS.extract_minutiae, print_files), 2))
-
-    def each_ms(work: Callable[[Any], object], inputs: Sequence[object]) -> float:
-        return median_ms(rounds, lambda: [work(item) for item in inputs]) / len(inputs)
-
-    extraction_ms = each_ms(peers.NBIS.extract_minutiae, print_files)
-    pair_ms = each_ms(lambda pair: pair[0].compare(pair[1]), pairs)
-    scan_ms = median_ms(rounds, peers.faiss_scan(gallery))
+def stage_rows(native: Any, frames: Any) -> list[Row]:
+    in_native = dict(native["stages_ms"]) | {"total": native["total_ms"]}
+    stages = {"read": "read the frame's pixels"} | {name: name for name, _ in native["stages_ms"]}
+    stages |= {"total": "**frame to template**", "guidance": "live guidance, a frame"}
     return [
-        beside("Contact print, PNG to template", native["print_ms"], "NBIS", extraction_ms),
-        beside(f"One of all {len(pairs):,} pairs of prints", native["pair_ms"], "NBIS", pair_ms),
-        beside(
-            "WSQ decoding", native["wsq_ms"], "NIST's decoder", each_ms(peers.decode, wsq_files)
-        ),
-        beside(
-            f"Shortlist of 500 from {gallery:,}", native["scan_ms"], "FAISS, flat binary", scan_ms
-        ),
+        [label, ms(in_native.get(name)), ms(frames["one"].get(name))]
+        for name, label in stages.items()
     ]
-
-
-def process_rows(
-    frames: list[Path], prints: list[Path], folder: Path, rounds: int
-) -> list[list[str]]:
-    def process_ms(threads: int, *arguments: object) -> float:
-        command = (product.BINARY, *arguments, "--no-quality-gate")
-        return median_ms(rounds, lambda: product.run(*command, threads=threads))
-
-    large = [
-        peers.enlarge_to_12_megapixels(frames[index], folder / f"12mp{index}.jpg")
-        for index in (0, -1)
-    ]
-    decoding_ms = median_ms(rounds, lambda: [peers.decode(path.read_bytes()) for path in large])
-    compare_ms = process_ms(2, "compare", *large)
-    rows = [
-        beside(
-            "`compare` of two 12 MP JPEGs", compare_ms, "libjpeg-turbo, decoding alone", decoding_ms
-        )
-    ]
-    if len(os.sched_getaffinity(0)) > 1:
-        one, two = (
-            process_ms(threads, "extract", *frames, *prints, "-o", folder) for threads in (1, 2)
-        )
-        rows.append(
-            beside(f"`extract` of {len(frames + prints)} files, two cores", two, "one core", one)
-        )
-    return rows
 
 
 def processor() -> str:
@@ -121,35 +43,40 @@ def processor() -> str:
 
 
 def main(arguments: argparse.Namespace, folder: Path) -> None:
-    fingers, gallery, rounds = (2, 50_000, 1) if arguments.quick else (10, 1_100_000, 5)
-    product.simulate(folder, fingers, photos=1, prints=4)
-    frames = arguments.frames or sorted(folder.glob("*-photo-*"))
-    frames = [path.resolve() for path in frames]
-    sources = arguments.prints or sorted(folder.glob("*-contact-*"))
-    prints = [
-        peers.save_grey(path, folder / f"print{index}.png") for index, path in enumerate(sources)
-    ]
-    wsq = [peers.save_grey(path, path.with_suffix(".wsq")) for path in prints]
-
-    inputs = ["--frames", *frames, "--prints", *prints, "--wsq", *wsq]
-    native = product.time_native(*inputs, "--gallery", gallery, "--rounds", rounds)
-    rows = library_rows(native, prints, wsq, gallery, rounds) + process_rows(
-        frames, prints, folder, rounds
+    galleries, rounds = ([50_000], 1) if arguments.quick else ([50_000, 1_100_000], 5)
+    inputs = prepare(arguments, folder)
+    native = product.native(
+        *["time", "--rounds", rounds, "--galleries", *galleries, "--frames", *inputs.frames],
+        *["--prints", *inputs.prints, "--wsq", *inputs.wsq, "--large-wsq", *inputs.large_wsq],
     )
-    browser = {} if arguments.no_browser else product.time_browser(frames)
-
-    cores = len(os.sched_getaffinity(0))
-    print(f"{processor()}, {cores} cores, {browser.get('browser', 'no browser')}.")
-    print(f"{len(frames)} frames and {len(prints)} prints; medians of {rounds} rounds.")
-    if browser.get("refused"):
-        print(f"The browser refused {browser['refused']} of the frames.")
-    print_table(["Stage, one thread", "Native", "Chromium"], stage_rows(native["frame"], browser))
-    print_table(["Work", "Hoverprint", "Peer", "Peer's time", "Ratio"], rows)
-    sizes = [
-        ["Photo", f"{native['frame']['bytes']:,}"],
-        ["Contact print", f"{native['print_bytes']:,}"],
+    browser = browser_rows.start(inputs, folder)
+    frames = browser.open(browser_rows.frames_page(inputs, rounds))
+    peak_mb = browser.open(browser_rows.frames_page(inputs, 1), watch_memory=True)["peak_mb"]
+    rows = [
+        *browser_rows.frame_rows(frames, inputs),
+        *browser_rows.first_template_rows(browser, inputs, rounds),
+        *browser_rows.network_rows(browser, rounds),
+        *native_rows.library_rows(native, inputs, galleries, rounds),
+        native_rows.compare_row(inputs, rounds),
+        native_rows.register_row(inputs, rounds),
+        *native_rows.two_core_rows(inputs, rounds),
     ]
-    print_table(["Largest template", "Bytes"], sizes)
+
+    version = " ".join(product.run(browser.binary, "--version").split()[:2])
+    print(f"{processor()}, {len(os.sched_getaffinity(0))} cores, {version}.")
+    print(
+        f"{len(inputs.frames)} frames, {len(inputs.hands)} hands and {len(inputs.prints)} prints."
+    )
+    if refused := frames["one"]["refused"] + frames["four"]["refused"]:
+        print(f"The browser refused {refused} of the frames.")
+    print_table(["Work", "Hoverprint", "Peer", "Peer's time", "Ratio", "Goal"], rows)
+    print_table(["Stage, one thread", "Native", "Chromium"], stage_rows(native["frame"], frames))
+    sizes = [
+        ["Peak memory of the page", f"{peak_mb:.0f} MB", "150 MB"],
+        ["Largest template of a photo", f"{native['frame']['bytes']:,} bytes", "6 KB"],
+        ["Largest template of a print", f"{native['print_bytes']:,} bytes", "6 KB"],
+    ]
+    print_table(["Size", "Hoverprint", "Goal, at most"], sizes)
 
 
 if __name__ == "__main__":

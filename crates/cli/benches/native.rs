@@ -8,12 +8,35 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use clap::Parser;
 use hoverprint_extract::{CpuInference, Options, Picture, Stage, Trace, extract};
+use hoverprint_simulate::{Hand, Person};
 use hoverprint_template::{Embedding, Kind, Template};
 use serde_json::{Value, json};
+
+/// As in the program.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const SHORTLIST: usize = 500;
 
 #[derive(Parser)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Command,
+    /// Cargo passes this
+    #[arg(long, global = true)]
+    bench: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Write simulated frames of four fingers
+    Hands {
+        paths: Vec<PathBuf>,
+    },
+    Time(Arguments),
+}
+
+#[derive(clap::Args)]
 struct Arguments {
     #[arg(long, num_args = 1.., required = true)]
     frames: Vec<PathBuf>,
@@ -21,20 +44,33 @@ struct Arguments {
     prints: Vec<PathBuf>,
     #[arg(long, num_args = 1.., required = true)]
     wsq: Vec<PathBuf>,
-    /// Embeddings in the scanned gallery
-    #[arg(long)]
-    gallery: usize,
+    #[arg(long, num_args = 1.., required = true)]
+    large_wsq: Vec<PathBuf>,
+    /// Embeddings in each scanned gallery
+    #[arg(long, num_args = 1.., required = true)]
+    galleries: Vec<usize>,
     #[arg(long)]
     rounds: usize,
-    /// Cargo passes this
-    #[arg(long)]
-    bench: bool,
 }
 
 fn main() -> Result<()> {
-    let Arguments { frames, prints, wsq, gallery, rounds, .. } = Arguments::parse();
+    let figures = match CommandLine::parse().command {
+        Command::Hands { paths } => {
+            for (seed, path) in (2718..).zip(&paths) {
+                Person::new(seed).hand_photo(Hand::Right, 1).save(path)?;
+            }
+            json!(paths)
+        }
+        Command::Time(arguments) => time_all(arguments)?,
+    };
+    println!("{figures}");
+    Ok(())
+}
+
+fn time_all(arguments: Arguments) -> Result<Value> {
+    let Arguments { frames, prints, wsq, large_wsq, galleries, rounds } = arguments;
     let inference = CpuInference::bundled();
-    let (frames, prints, wsq) = (read_all(&frames)?, read_all(&prints)?, read_all(&wsq)?);
+    let (frames, prints) = (read_all(&frames)?, read_all(&prints)?);
 
     let options = Options { kind: Some(Kind::Contact), quality_gate: false, ..Options::default() };
     let extract_print = |file: &Vec<u8>| {
@@ -44,25 +80,33 @@ fn main() -> Result<()> {
         time(rounds, || prints.iter().map(extract_print).collect::<Result<Vec<_>, _>>());
     let templates = templates?;
     let (pairs_ms, scores) = time(rounds, || all_pairs(&templates));
-    let (wsq_ms, images) = time(rounds, || {
-        wsq.iter().map(|file| hoverprint_formats::wsq::decode(file)).collect::<Result<Vec<_>, _>>()
-    });
-
-    let mut random = fastrand::Rng::with_seed(1);
-    let mut embedding = || Embedding(std::array::from_fn(|_| random.u64(..)));
-    let (probe, gallery) = (embedding(), (0..gallery).map(|_| embedding()).collect::<Vec<_>>());
-    let (scan_ms, _) = time(rounds, || hoverprint_matcher::shortlist(&probe, &gallery, SHORTLIST));
-
-    let figures = json!({
+    Ok(json!({
         "frame": time_frames(&inference, &frames, rounds)?,
         "print_ms": prints_ms / prints.len() as f64,
         "print_bytes": largest(&templates)?,
         "pair_ms": pairs_ms / scores.len() as f64,
-        "wsq_ms": wsq_ms / images?.len() as f64,
-        "scan_ms": scan_ms,
-    });
-    println!("{figures}");
-    Ok(())
+        "wsq_ms": [time_wsq(&wsq, rounds)?, time_wsq(&large_wsq, rounds)?],
+        "scans": galleries.iter().map(|&size| time_scan(size, 3 * rounds)).collect::<Vec<_>>(),
+    }))
+}
+
+fn time_wsq(paths: &[PathBuf], rounds: usize) -> Result<f64> {
+    let files = read_all(paths)?;
+    let decode = |file: &Vec<u8>| hoverprint_formats::wsq::decode(file).map(black_box).map(drop);
+    let (ms, result) = time(rounds, || files.iter().try_for_each(decode));
+    result?;
+    Ok(ms / files.len() as f64)
+}
+
+/// `reading_ms` only fetches the gallery from memory, which no scan can beat by much.
+fn time_scan(size: usize, rounds: usize) -> Value {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut embedding = || Embedding(std::array::from_fn(|_| random.u64(..)));
+    let (probe, gallery) = (embedding(), (0..size).map(|_| embedding()).collect::<Vec<_>>());
+    let (ms, _) = time(rounds, || hoverprint_matcher::shortlist(&probe, &gallery, SHORTLIST));
+    let read =
+        || black_box(&gallery).iter().flat_map(|code| code.0).fold(0, |all, word| all ^ word);
+    json!({"ms": ms, "reading_ms": time(rounds, read).0})
 }
 
 fn read_all(paths: &[PathBuf]) -> Result<Vec<Vec<u8>>> {
