@@ -5,10 +5,8 @@ use glam::{IVec2, Vec2};
 use hoverprint_template::{DescriptorSpace, TemplateError};
 
 use crate::LatentTemplate;
-use crate::grid::Grid;
 use crate::latent::turn_of_view;
 use crate::parameters::{TURNS, ZOOMS};
-use crate::trunk::TILE_CELLS;
 use crate::view::View;
 
 /// Not an ordinary template's, so that every reader of those refuses it.
@@ -55,14 +53,14 @@ impl LatentTemplate {
 
 /// Only a score comes of a template, so it does not matter where on the latent the views lay.
 fn get_view(body: &mut &[u8], turn: Vec2) -> Result<View, TemplateError> {
-    let mut grid = Grid::empty(TILE_CELLS[0], TILE_CELLS[1]);
+    let mut view = View::empty(Vec2::ZERO, turn);
     for _ in 0..body.try_get_u16_le()? {
         let cell = IVec2::new(body.try_get_u8()?.into(), body.try_get_u8()?.into());
         let weight = f32::from(body.try_get_u8()?) / FULL_WEIGHT;
-        if cell.cmpge(grid.size()).any() {
+        if cell.cmpge(view.grid.size()).any() {
             return Err(TemplateError::Invalid("a cell lies outside the grid"));
         }
-        grid.set(cell, body.try_get_u64_le()?, weight);
+        view.grid.set(cell, body.try_get_u64_le()?, weight);
     }
-    Ok(View { grid, places: View::turned_places(Vec2::ZERO, turn), turn })
+    Ok(view)
 }

@@ -12,7 +12,6 @@ use crate::patch::{PATCH_REACH, SHIFT_REACH};
 const BORDER: usize = PATCH_REACH + SHIFT_REACH;
 
 /// A weight is the root of the cell's reliability, and zero where it shows no ridges.
-#[derive(Clone)]
 pub struct Grid {
     size: IVec2,
     descriptors: Vec<u64>,

@@ -52,10 +52,11 @@ impl Latent {
             Against::Images => 1,
             Against::ImagesAndTemplates => ZOOMS.len(),
         };
-        let views = (0..zooms * TURNS)
-            .map(turn_of_view)
-            .map(|turn| View::describe(inference, &sheet, View::turned_places(focus, turn), turn));
-        let views = views.collect::<Result<_, _>>()?;
+        let mut views = Vec::new();
+        for first in (0..zooms * TURNS).step_by(2) {
+            let turns = [first, first + 1].map(turn_of_view);
+            views.extend(View::describe_two(inference, &sheet, focus, turns)?);
+        }
         Ok(Self { sheet, survey, template: LatentTemplate { space: inference.space(), views } })
     }
 }

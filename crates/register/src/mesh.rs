@@ -17,8 +17,9 @@ pub(crate) fn render<T>(places: &Plane<Vec2>, value_at: impl Fn(Vec2) -> T) -> P
     for (above, down) in (0..height).map(|y| between(y, places.height)) {
         let node = |x| places[(x, above)].lerp(places[(x, above + 1)], down);
         let nodes: Vec<Vec2> = (0..places.width).map(node).collect();
-        let points = across.iter().map(|&(left, share)| nodes[left].lerp(nodes[left + 1], share));
-        values.extend(points.map(&value_at));
+        for &(left, share) in &across {
+            values.push(value_at(nodes[left].lerp(nodes[left + 1], share)));
+        }
     }
     Plane { width, height, values }
 }

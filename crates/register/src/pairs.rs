@@ -63,7 +63,7 @@ pub(crate) fn nearby<'a>(view: &'a View, print: &Grid, warp: &Warp) -> Vec<Candi
 
 /// The best `count` of the candidates that are among the nearest neighbours of both their points.
 fn mutual(mut candidates: Vec<Candidate>, count: usize) -> Vec<Candidate> {
-    candidates.retain(|candidate| candidate.similarity > 0.0);
+    candidates.retain(|candidate| candidate.similarity > MIN_SIMILARITY);
     candidates.sort_unstable_by(|a, b| b.similarity.total_cmp(&a.similarity));
     let mut ranks = [HashMap::new(), HashMap::new()];
     let mut rank = |side: usize, point: Vec2| {

@@ -19,6 +19,8 @@ pub const FOCUS_CELLS: f32 = 8.0;
 
 /// The distance between sampled points: the paper's 24 px at 500 ppi.
 pub const SAMPLING_CELLS: usize = 2;
+/// Pairs of less similar patches are dropped.
+pub const MIN_SIMILARITY: f32 = 0.1;
 /// A pair of points is kept if it is among this many best of each of the two.
 pub const MUTUAL_NEIGHBOURS: usize = 4;
 /// The coarse stage aligns this many of the best pairs.
@@ -46,8 +48,8 @@ pub const MIN_PAIRS: usize = 3;
 pub const CONTROL_SPACING_PX: f32 = 28.0;
 pub const MAX_CONTROLS: usize = 48;
 /// The cost of bending and of shearing, against pairs of weight one that miss by a pixel.
-pub const BENDING: f32 = 0.6;
-pub const SHEARING: f32 = 0.5;
+pub const BENDING: f32 = 1.5;
+pub const SHEARING: f32 = 1.5;
 /// A pair that the spline misses by this much counts half in its second fit.
 pub const OUTLIER_PX: f32 = 4.0;
 /// The pairs' own turns count as much as points this far from their middle.
@@ -63,13 +65,13 @@ pub const DISTANCE_KNOTS: usize = 7;
 pub const FIRST_KNOT_BITS: f32 = 8.0;
 pub const KNOT_BITS: f32 = 4.0;
 /// Logistic regressions on pieces of training prints, as `docs/latents.md` describes.
-pub const DENSE_BIAS: f32 = 0.7;
-pub const DENSE_CELL_WEIGHTS: [f32; DISTANCE_KNOTS] = [0.6, 0.39, 0.18, -0.02, -0.13, -0.11, -0.1];
-pub const FULL_BIAS: f32 = 0.7;
-pub const FULL_CELL_WEIGHTS: [f32; DISTANCE_KNOTS] = [0.4, 0.3, 0.1, -0.02, -0.1, -0.1, -0.1];
-pub const FULL_RIDGE_WEIGHTS: [f32; 4] = [0.05, 0.0, -0.25, 0.35];
+pub const DENSE_BIAS: f32 = 0.0;
+pub const DENSE_CELL_WEIGHTS: [f32; DISTANCE_KNOTS] = [0.16, 0.16, 0.14, 0.02, -0.13, -0.13, -0.05];
+pub const FULL_BIAS: f32 = 0.2;
+pub const FULL_CELL_WEIGHTS: [f32; DISTANCE_KNOTS] = [0.2, 0.2, 0.08, -0.08, -0.09, -0.09, -0.09];
+pub const FULL_RIDGE_WEIGHTS: [f32; 3] = [0.04, -0.03, 0.05];
 
 /// A search re-ranks this many images for each latent.
 pub const SHORTLIST: usize = 20;
 /// From this score on, two prints register.
-pub const REGISTERED_SCORE: f32 = 20.0;
+pub const REGISTERED_SCORE: f32 = 15.0;

@@ -30,7 +30,7 @@ impl Print {
         picture: &Picture,
         ppi: f32,
     ) -> Result<Self, RegisterError> {
-        let sheet = Sheet::new(picture, ppi, None)?;
+        let sheet = Sheet::new(picture.positive().as_ref().unwrap_or(picture), ppi, None)?;
         let (grid, flow) = sheet.describe(inference)?;
         let reference = Reference { space: inference.space(), grid, has_true_scale: true };
         Ok(Self { sheet, flow, reference })

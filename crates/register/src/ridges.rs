@@ -9,9 +9,9 @@ use hoverprint_template::{CELL_PX, RIDGE_PERIOD_PX};
 
 const RADIANS_A_PIXEL: f32 = TAU / RIDGE_PERIOD_PX;
 
-/// The summed correlation of the ridges; its part where they are out of step; and its size whatever
-/// the phase, within each cell and across its neighbours.
-pub(crate) type RidgeEvidence = [f32; 4];
+/// The summed correlation of the ridges; then its size whatever the phase, within each cell and
+/// across its neighbours.
+pub(crate) type RidgeEvidence = [f32; 3];
 
 /// For each cell, the latent's correlation with the print's ridges, and with those ridges moved a
 /// quarter of their period, as a vector across them.
@@ -51,7 +51,6 @@ impl Phases {
 
     pub fn evidence(&self) -> RidgeEvidence {
         let coherence = |sigma| self.pulls(sigma).values.iter().map(|(_, sure)| sure).sum();
-        let against = self.0[0].blurred(0.8).values.iter().map(|in_step| in_step.min(0.0)).sum();
-        [self.0[0].values.iter().sum(), against, coherence(0.0), coherence(0.8)]
+        [self.0[0].values.iter().sum(), coherence(0.0), coherence(0.8)]
     }
 }

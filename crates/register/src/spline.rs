@@ -43,11 +43,11 @@ impl Spline {
         self.affine.transform_point2(point) + bends.sum::<Vec2>()
     }
 
-    /// The stretch is small and smooth, so a few steps undo it.
+    /// The stretch is small and smooth, so two steps undo it.
     pub fn undo(&self, point: Vec2) -> Vec2 {
         let back = self.affine.inverse();
         let step = |guess: Vec2, _| guess + back.transform_vector2(point - self.apply(guess));
-        (0..3).fold(back.transform_point2(point), step)
+        (0..2).fold(back.transform_point2(point), step)
     }
 
     /// The same map, with other coordinates at each end. Neither change may shear.

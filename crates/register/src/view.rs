@@ -9,7 +9,9 @@ use crate::parameters::SAMPLING_CELLS;
 use crate::sheet::Sheet;
 use crate::trunk::{TILE_CELLS, describe_tiles};
 
-#[derive(Clone)]
+/// Half a tile: 17 by 12 mm of the latent.
+const TURNED_CELLS: [usize; 2] = [TILE_CELLS[0], TILE_CELLS[1] / 2];
+
 pub(crate) struct View {
     pub grid: Grid,
     /// The point of the latent's sheet at the middle of each cell.
@@ -30,14 +32,38 @@ impl View {
         Ok(Self { grid, places, turn })
     }
 
-    /// The places of one tile with `focus` in its middle.
-    pub fn turned_places(focus: Vec2, turn: Vec2) -> Plane<Vec2> {
-        let [columns, rows] = TILE_CELLS;
+    /// Two views with `focus` in their middles, described one above the other in one run.
+    pub fn describe_two(
+        inference: &CpuInference,
+        latent: &Sheet,
+        focus: Vec2,
+        turns: [Vec2; 2],
+    ) -> Result<[Self; 2], ExtractError> {
+        let mut views = turns.map(|turn| Self::empty(focus, turn));
+        let ridges = stacked(views.each_ref().map(|view| latent.resampled(&view.places)));
+        let mask = stacked(views.each_ref().map(|view| view.places.map(|at| latent.mask_at(at))));
+        let (both, _) = describe_tiles(inference, &ridges, &mask)?;
+        let rows = TURNED_CELLS[1] as i32;
+        for cell in both.cells() {
+            let (descriptor, weight) = both.get(cell);
+            views[(cell.y / rows) as usize].grid.set(
+                cell.with_y(cell.y % rows),
+                descriptor,
+                weight,
+            );
+        }
+        Ok(views)
+    }
+
+    /// A turned view with `focus` in its middle, and no descriptors yet.
+    pub fn empty(focus: Vec2, turn: Vec2) -> Self {
+        let [columns, rows] = TURNED_CELLS;
         let latent_from_view = Affine2::from_cols(turn, turn.perp(), Vec2::ZERO).inverse();
         let middle = middle_of(IVec2::new(columns as i32, rows as i32) / 2);
-        Plane::from_fn(columns, rows, |cell| {
+        let places = Plane::from_fn(columns, rows, |cell| {
             focus + latent_from_view.transform_point2(middle_of(cell.as_ivec2()) - middle)
-        })
+        });
+        Self { grid: Grid::empty(columns, rows), places, turn }
     }
 
     #[inline]
@@ -49,4 +75,8 @@ impl View {
     pub fn points(&self) -> impl Iterator<Item = IVec2> {
         self.grid.cells().filter(|cell| *cell % SAMPLING_CELLS as i32 == IVec2::ZERO)
     }
+}
+
+fn stacked([upper, lower]: [Plane; 2]) -> Plane {
+    Plane { height: 2 * upper.height, values: [upper.values, lower.values].concat(), ..upper }
 }
