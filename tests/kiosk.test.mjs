@@ -10,12 +10,15 @@ import { startPortal, visit } from "./support/portal.mjs";
 import { checkScreen } from "./support/screens.mjs";
 import { until } from "./support/until.mjs";
 
-const [known, unknown] = simulatedFingers();
+// The server takes a second showing of one photo for a replay, so each test has its own.
+const [alex, blake, casey, unknown] = simulatedFingers();
 let browser, site, server;
 before(async () => {
   [browser, site] = await Promise.all([launch(), startPortal()]);
   ({ server } = site);
-  await server.enrol("Alex", known.print);
+  for (const [name, { print }] of Object.entries({ Alex: alex, Blake: blake, Casey: casey })) {
+    await server.enrol(name, print);
+  }
 });
 after(() => Promise.all([browser?.close(), site?.stop()]));
 
@@ -26,10 +29,24 @@ function reports({ id }, status) {
   return until(async () => (await find()).status === status);
 }
 
+/** Outcomes are shown for a moment only, so the page itself notes them. */
+async function watchOutcomes(page) {
+  await page.locator(".hp-panel").evaluate((panel) => {
+    window.shown = "";
+    const changes = { childList: true, characterData: true, subtree: true };
+    new MutationObserver(() => (shown += panel.textContent)).observe(panel, changes);
+  });
+  return (text) =>
+    until(
+      () => page.evaluate((text) => shown.includes(text), text),
+      () => text,
+    );
+}
+
 async function pairedKiosk(t, name) {
   const [kiosk, page] = [await addKiosk(name), await openPage(t, browser)];
   const camera = await standInCamera(page);
-  await page.goto(`${server.url}/?kiosk&hold=1000#pair=${kiosk.code}`);
+  await page.goto(`${server.url}/?kiosk&hold=100#pair=${kiosk.code}`);
   await page.getByText("Show a fingertip").waitFor();
   return { kiosk, page, camera };
 }
@@ -46,7 +63,7 @@ test("an operator pairs a kiosk, tests its camera, sees its heartbeat and revoke
   await page.goto(`${server.url}/?kiosk`);
   await page.getByRole("link", { name: "Test the camera" }).click();
   await page.getByText("1920×1080").waitFor();
-  await camera.show(known.photos[0]);
+  await camera.show(alex.photos[0]);
   await page.getByText("This camera can read a fingerprint").waitFor();
   await checkScreen(page, "kiosk-camera-test");
   assert.deepEqual(calls, []);
@@ -77,8 +94,9 @@ test("a kiosk greets one person, forgets them, outlasts its worker and its serve
   const { kiosk, page, camera } = await pairedKiosk(t, "front-door");
   assert.doesNotMatch(page.url(), /pair/);
   await checkScreen(page, "kiosk-idle");
-  await camera.show(known.photos[0]);
-  await page.getByText("Welcome, Alex").waitFor();
+  const shows = await watchOutcomes(page);
+  await camera.show(alex.photos[0]);
+  await shows("Welcome, Alex");
   await page.getByText("Take your hand away").waitFor();
   assert.doesNotMatch(await page.content(), /Alex/);
   await camera.show(null);
@@ -94,13 +112,13 @@ test("a kiosk greets one person, forgets them, outlasts its worker and its serve
   await reports(kiosk, "worker-failed");
   await page.route("**/v1/kiosk/identify", (route) => route.abort(), { times: 1 });
   await camera.show(unknown.photos[0]);
-  await page.locator("[data-code=network]").waitFor();
-  await page.getByText("Fingerprint not recognised").waitFor();
+  await shows("The server cannot be reached");
+  await shows("Fingerprint not recognised");
 });
 
 test("a kiosk takes an update only once nobody is in front of it", async (t) => {
   const { page, camera } = await pairedKiosk(t, "back-door");
-  await camera.show(known.photos[0]);
+  await camera.show(unknown.photos[0]);
   await page.getByText("Take your hand away").waitFor();
   let loads = 0;
   page.on("load", () => loads++);
@@ -123,8 +141,9 @@ test("the element is a kiosk with a site's own texts", async (t) => {
   const camera = await standInCamera(page);
   const portal = await visit(page, site.url, { kiosk: "", token: key });
   await portal.element.evaluate((element) => (element.texts = { welcome: "Come in, {name}" }));
-  await camera.show(known.photos[0]);
-  await page.getByText("Come in, Alex").waitFor();
+  const shows = await watchOutcomes(page);
+  await camera.show(alex.photos[1]);
+  await shows("Come in, Alex");
 });
 
 test("the example's Chromium opens a door with no touch, also after a restart", async (t) => {
@@ -139,13 +158,16 @@ test("the example's Chromium opens a door with no touch, also after a restart", 
   const flags = [
     "--headless",
     "--use-fake-device-for-media-stream",
-    `--use-file-for-fake-video-capture=${await videoOf(known.photos[0])}`,
     ...(process.getuid() === 0 ? ["--no-sandbox"] : []),
   ];
-  for (const boot of [1, 2]) {
-    const chromium = spawn(`${ROOT}/examples/kiosk/start-kiosk`, flags, { env, stdio: "ignore" });
+  for (const [name, { photos }] of Object.entries({ Blake: blake, Casey: casey })) {
+    const video = `--use-file-for-fake-video-capture=${await videoOf(photos[0])}`;
+    const chromium = spawn(`${ROOT}/examples/kiosk/start-kiosk`, [...flags, video], {
+      env,
+      stdio: "ignore",
+    });
     t.after(() => chromium.kill());
-    await until(() => opened.match(/open gate for Alex/g)?.length === boot);
+    await until(() => opened.includes(`open gate for ${name}`));
     chromium.kill();
     await once(chromium, "exit");
   }

@@ -56,6 +56,11 @@ async function installVisitor(photo) {
   );
   const [sharp, blurred] = [await still(photo, "none"), await still(photo, "blur(9px)")];
   const empty = await still();
+  // The server would take the same photo, again and again, for replays.
+  const { fetch } = window;
+  const greeting = { status: "done", display_name: "Visitor" };
+  window.fetch = async (request) =>
+    request.url.endsWith("/identify") ? Response.json(greeting) : fetch(request);
   const screen = document.querySelector(".hp-screen");
   const until = (condition) =>
     new Promise((resolve) => {
