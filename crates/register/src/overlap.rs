@@ -6,7 +6,7 @@ use hoverprint_raster::Plane;
 
 use crate::grid::{cell_under, middle_of};
 use crate::pairs::Pair;
-use crate::parameters::{MIN_PAIRS, SNAPPING_WEIGHT, TILE_MARGIN_CELLS};
+use crate::parameters::{MIN_PAIRS, OVERLAP_WEIGHT, SNAPPING_WEIGHT, TILE_MARGIN_CELLS};
 use crate::ridges::Phases;
 use crate::view::View;
 use crate::warp::Warp;
@@ -25,14 +25,12 @@ pub(crate) struct Overlap<'a> {
 impl<'a> Overlap<'a> {
     pub fn new(latent: &'a Latent, print: &'a Print, warp: &Warp) -> Option<Self> {
         let grid = &print.reference.grid;
-        let covered = latent
-            .survey
-            .cells()
-            .map(|cell| cell_under(warp.rigid.transform_point2(middle_of(cell))));
-        let (low, high) = covered
-            .filter(|&cell| grid.weight(cell) > 0.0)
-            .map(|cell| (cell, cell + 1))
-            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
+        let covered = latent.survey.cells().filter_map(|cell| {
+            let under = cell_under(warp.rigid.transform_point2(middle_of(cell)));
+            (latent.survey.weight(cell) * grid.weight(under) >= OVERLAP_WEIGHT).then_some(under)
+        });
+        let (low, high) =
+            covered.map(|cell| (cell, cell + 1)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
         let corner = (low - TILE_MARGIN_CELLS as i32).max(IVec2::ZERO);
         let size = (high + TILE_MARGIN_CELLS as i32).min(grid.size()) - corner;
         let places = Plane::from_fn(size.x as usize, size.y as usize, |cell| {

@@ -55,6 +55,8 @@ pub const OUTLIER_PX: f32 = 4.0;
 /// The pairs' own turns count as much as points this far from their middle.
 pub const TURN_PRIOR_PX: f32 = 10.0;
 
+/// The overlap reaches as far as cells whose weights on both sides multiply to this.
+pub const OVERLAP_WEIGHT: f32 = 0.2;
 /// Each round moves the latent's ridges onto the print's, judged over this many cells.
 pub const SNAPPING_CELLS: [f32; 3] = [2.0, 1.5, 1.2];
 /// How hard ridges that correlate fully pull on the spline, where a perfect patch has weight one.

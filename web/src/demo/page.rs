@@ -32,6 +32,7 @@ pub fn page(engine: Engine) -> impl IntoView {
         <header>
             <div class="brand">{icon(icon::PRINT)} <h1>"Hoverprint"</h1></div>
             <p>"Show a finger to the camera, and match it to a scanner print."</p>
+            <a href="register.html">"Register a latent"</a>
             {language_picker(demo)}
         </header>
         <main class="demo" aria-busy=move || demo.is_busy.get().to_string()>
