@@ -5,7 +5,7 @@ import torch
 
 from training.export import ANSWERS, known_answers, shipped_form, to_onnx
 from training.setup import SHIPPED, Setup
-from training.tasks import TASKS
+from training.tasks import EXTRACTOR, TASKS
 
 
 def shipped_task(name):
@@ -14,12 +14,12 @@ def shipped_task(name):
     return task
 
 
-@pytest.mark.parametrize("name", TASKS)
+@pytest.mark.parametrize("name", EXTRACTOR)
 def test_the_known_answers_are_pytorchs(name):
     task = shipped_task(name)
     stored = np.fromfile(SHIPPED / "known-answers.bin", "<f4").reshape(-1, ANSWERS)
     computed = known_answers(shipped_form(task), task.input_shape)
-    np.testing.assert_allclose(computed, stored[list(TASKS).index(name)], rtol=2e-3, atol=2e-3)
+    np.testing.assert_allclose(computed, stored[list(EXTRACTOR).index(name)], rtol=2e-3, atol=2e-3)
 
 
 @pytest.mark.parametrize("name", TASKS)

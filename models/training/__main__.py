@@ -11,7 +11,13 @@ from .tasks import TASKS
 
 # Each network's share of a whole training, and of a fine-tuning.
 PLANS = {
-    "all": {"segmenter": 0.17, "describer": 0.54, "aligner": 0.17, "embedder": 0.12},
+    "all": {
+        "segmenter": 0.17,
+        "describer": 0.5,
+        "aligner": 0.15,
+        "embedder": 0.16,
+        "patch_aligner": 0.02,
+    },
     "tune": {"describer": 0.7, "embedder": 0.3},
 }
 
@@ -39,8 +45,8 @@ step = arguments.step
 for name, share in PLANS.get(step, {step: 1} if step in TASKS else {}).items():
     train(name, TASKS[name](), share * arguments.minutes, setup, arguments.warm or step == "tune")
     if step in PLANS:
-        export(TASKS, setup)
+        export(setup)
 if step == "export":
-    export(TASKS, setup)
+    export(setup)
 if step in [*PLANS, "calibrate"]:
     calibrate(setup)

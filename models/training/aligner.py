@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from .describer import BITS, Describer
+from .hardware import DEVICE
 from .layers import Conv, Level, head
 from .lessons import Batch
 from .setup import Setup
@@ -12,8 +13,8 @@ from .task import Task, weighted_mean
 
 # As in crates/extract/src/align.rs and parameters.rs.
 LOG_SCALE_UNIT, OFFSET_UNIT_PX, SPLINE_UNIT_PX, CROP_ZOOM, STRIDE_PX = 0.25, 64, 16, 0.75, 8
-# Descriptors guide only a pose that is nearly right, and they cost more than the aligner itself.
-MATE_FROM_PROGRESS, MATE_SHARE = 0.3, 0.25
+# Describing costs more than the aligner itself, so only this share of a batch is described.
+MATE_SHARE = 0.25
 
 
 def pixel_grid(height: int, width: int, like: Tensor) -> Tensor:
@@ -25,7 +26,9 @@ def pixel_grid(height: int, width: int, like: Tensor) -> Tensor:
 def unwarp(crops: Tensor, centre: Tensor, turn: Tensor, displacement: Tensor) -> Tensor:
     """Resamples each crop upright. `centre` is from the crop's middle, `turn` is the rotation and
     scale as a complex number, and `displacement` is the spline's for each pixel of the result."""
-    x, y = (pixel_grid(displacement.shape[2], displacement.shape[3], crops) + displacement).unbind(1)
+    x, y = (pixel_grid(displacement.shape[2], displacement.shape[3], crops) + displacement).unbind(
+        1
+    )
     (cos, sin), (left, top) = turn.T[..., None, None], centre.T[..., None, None]
     height, width = crops.shape[2:]
     source = [(left + cos * x - sin * y) * 2 / width, (top + sin * x + cos * y) * 2 / height]
@@ -47,13 +50,13 @@ class Aligner(Task):
             head(48, 40),
         )
 
-    def prepare(self, setup: Setup, device: torch.device) -> None:
+    def prepare(self, setup: Setup) -> None:
         describer = Describer()
         describer.load_state_dict(torch.load(setup.checkpoints / "describer.pt"))
         # A bound method, so that the frozen weights do not become this task's.
-        self.describe = describer.network.to(device).eval().requires_grad_(False).forward
+        self.describe = describer.network.to(DEVICE).eval().requires_grad_(False).forward
 
-    def losses(self, batch: Batch, progress: float) -> dict[str, Tensor]:
+    def losses(self, batch: Batch, progress: Tensor) -> dict[str, Tensor]:
         output = self.network(batch["input"]).float()
         mask, scale_say, say, scale, rotation, offset, spline = output.split(
             [1, 1, 1, 1, 2, 2, 32], 1
@@ -68,7 +71,13 @@ class Aligner(Task):
         def each_cell(votes: Tensor, truth: Tensor) -> Tensor:
             return weighted_mean(miss(votes, truth[..., None, None]), batch["mask"])
 
-        losses = {
+        places = STRIDE_PX * pixel_grid(mask.shape[2], mask.shape[3], mask)
+        centre = poll(places + OFFSET_UNIT_PX * offset, say)
+        zoom = CROP_ZOOM * (LOG_SCALE_UNIT * poll(scale, scale_say)).exp()
+        turn, shifts = zoom * F.normalize(poll(rotation, say)), SPLINE_UNIT_PX * poll(spline, say)
+        return {
+            # Descriptors guide only a pose that is nearly right, so they count for more and more.
+            "mate": 2 * progress * self.mate_loss(batch, centre, turn, shifts),
             "mask": 2 * F.binary_cross_entropy_with_logits(mask, batch["mask"]),
             "scale": 2 * miss(poll(scale, scale_say), batch["log_scale"]).mean(),
             "rotation": 3 * miss(poll(rotation, say), batch["rotation"]).mean(),
@@ -79,13 +88,6 @@ class Aligner(Task):
             + each_cell(rotation, batch["rotation"])
             + 0.5 * weighted_mean(miss(offset, batch["offset"]), batch["mask"]),
         }
-        if progress > MATE_FROM_PROGRESS:
-            places = STRIDE_PX * pixel_grid(mask.shape[2], mask.shape[3], mask)
-            centre = poll(places + OFFSET_UNIT_PX * offset, say)
-            zoom = CROP_ZOOM * (LOG_SCALE_UNIT * poll(scale, scale_say)).exp()
-            turn = zoom * F.normalize(poll(rotation, say))
-            losses["mate"] = self.mate_loss(batch, centre, turn, SPLINE_UNIT_PX * poll(spline, say))
-        return losses
 
     def mate_loss(self, batch: Batch, centre: Tensor, turn: Tensor, spline: Tensor) -> Tensor:
         """C2CL's loss: the frozen describer's distance from the unwarped photo to a scanner print."""

@@ -1,6 +1,7 @@
 """Fits the matcher's weights, and the curves that turn its evidence into a false-match rate."""
 
 import json
+import math
 from typing import Any
 
 import torch
@@ -11,66 +12,89 @@ from .lessons import Batch, examples, joined
 from .setup import Setup
 
 GROUPS = ["embedding", "dense", "minutiae", "warp"]
-# Scores that the impostor pairs can support. The curve is extrapolated beyond the last.
-MEASURED_SCORES = [1.0, 3.0, 10.0, 20.0, 30.0]
-# The tail rises at this share of the last measured slope.
-TAIL_CAUTION = 0.75
-MIN_IMPOSTORS = 3000
-RIDGE = 2e-3
+# A false match costs as much as this many missed mates, as for a verifier.
+FALSE_MATCH_COST = 1000
+RIDGE = 3e-4
+# A set of impostors speaks for a score if it should have this many pairs above it.
+MIN_TAIL_PAIRS = 2.5
+# Past the last measured score, each ten points need this much more evidence than any before.
+TAIL_CAUTION = 1.1
+
+
+def directions(matcher: str) -> Tensor:
+    """The weights are a positive mix of these columns, in the order of `Features` in
+    crates/matcher. Unconstrained, they come to reward a large overlap of similar flow."""
+    knots = torch.arange(7)
+    # Close descriptors count for a match and far ones against it, the more the further.
+    steps = [knots <= 0, knots <= 1, *(-1 * (knots >= first) for first in range(3, 7))]
+    histogram = torch.stack(steps, 1).float()
+    minutiae = torch.diag(torch.tensor([1.0, 1, -1, -1]))
+    warp = torch.diag(torch.tensor([-1.0, -1, -1, -1, 1, 0]))
+    cells = float(matcher == "fused")
+    return torch.block_diag(
+        torch.tensor(cells), cells * histogram, cells * histogram, minutiae, warp
+    )
 
 
 def fit_weights(features: Tensor, is_genuine: Tensor) -> Tensor:
-    """Logistic regression that minds false matches most, as a verifier does."""
+    """Logistic regression with weights that cannot be negative."""
     spread = features[is_genuine].square().mean(0).sqrt() + 1e-6
     scaled, labels = (features / spread).double(), is_genuine.double()
-    shares = torch.where(is_genuine, 1 / labels.sum(), 20 / (1 - labels).sum())
-    weights = torch.zeros(features.shape[1] + 1, dtype=torch.float64, requires_grad=True)
-    solver = torch.optim.LBFGS([weights], max_iter=300, line_search_fn="strong_wolfe")
+    shares = torch.where(is_genuine, 1 / labels.sum(), FALSE_MATCH_COST / (1 - labels).sum())
+    roots = torch.full((features.shape[1] + 1,), 0.5, dtype=torch.float64, requires_grad=True)
+    solver = torch.optim.LBFGS([roots], max_iter=300, line_search_fn="strong_wolfe")
 
     def loss() -> Tensor:
         solver.zero_grad()
-        logits = scaled @ weights[1:] + weights[0]
+        weights = roots[1:].square()
+        logits = scaled @ weights + 10 * roots[0]
         total = F.binary_cross_entropy_with_logits(logits, labels, shares, reduction="sum")
-        total = total + RIDGE * weights[1:].square().sum()
+        total = total + RIDGE * weights.square().sum()
         total.backward()
         return total
 
     solver.step(loss)
-    return weights.detach()[1:].float() / spread
+    return roots.detach()[1:].square().float() / spread * (spread > 2e-6)
 
 
 def fit_curve(impostor_sets: list[Tensor]) -> list[list[float]]:
-    """Knots of evidence and score that hold for every one of the sets."""
-    shares = 1 - 10 ** (-torch.tensor(MEASURED_SCORES) / 10)
-    evidence = torch.stack([values.quantile(shares) for values in impostor_sets]).amax(0)
-    # Pairs that do not register share one value, and knots must rise.
-    evidence += 1e-3 * torch.arange(len(evidence))
-    knots = [[e, score] for e, score in zip(evidence.tolist(), MEASURED_SCORES, strict=True)]
-    (before, before_score), (last, last_score) = knots[-2:]
-    return [*knots, [2 * last - before, last_score + TAIL_CAUTION * (last_score - before_score)]]
+    """Knots of evidence and score, ten points apart, that hold for every one of the sets."""
+    evidence = [min(values.min().item() for values in impostor_sets)]
+    while large := [v for v in impostor_sets if len(v) >= MIN_TAIL_PAIRS * 10 ** len(evidence)]:
+        highest = max(values.quantile(1 - 0.1 ** len(evidence)).item() for values in large)
+        # The largest set may be the mildest, so no step is shorter than the one before.
+        step = evidence[-1] - evidence[-2] if len(evidence) > 3 else 1e-3
+        evidence.append(max(highest, evidence[-1] + step))
+    if len(evidence) < 4:
+        raise SystemExit("too few real prints to calibrate on: about 60 of 15 fingers are needed")
+    evidence.append(evidence[-1] + TAIL_CAUTION * (evidence[-1] - evidence[-2]))
+    return [[value, 10.0 * index] for index, value in enumerate(evidence)]
 
 
 def fit(pairs: Batch, matcher: str) -> dict[str, Any]:
     groups = [pairs[f"{matcher}.{group}"] for group in GROUPS]
-    features = torch.cat(groups, 1)
-    is_genuine, photos = pairs["genuine"][:, 0] > 0, pairs["photos"][:, 0]
-    is_held_out, is_rendered = pairs["held_out"][:, 0] > 0, pairs["rendered"][:, 0] > 0
-    weights = fit_weights(features, is_genuine)
+    features, mix = torch.cat(groups, 1), directions(matcher)
+    is_genuine, is_held_out = pairs["genuine"][:, 0] > 0, pairs["held_out"][:, 0] > 0
+    photos, source = pairs["photos"][:, 0], pairs["source"][:, 0]
+    is_registered = features[:, -1] > 0
+    weights = mix @ fit_weights(features[is_registered] @ mix, is_genuine[is_registered])
+    # The matcher tells a registration by its warp's evidence, which must not be zero.
+    weights[-1] = -1
     evidence = features @ weights
+    evidence[~is_registered] = evidence[is_registered].quantile(0.05)
 
     def impostors(count: int) -> list[Tensor]:
-        """Real and rendered pairs with this many photos, where there are enough."""
-        chosen = ~is_genuine & is_held_out & (photos == count)
-        sets = [evidence[chosen & (is_rendered == wanted)] for wanted in (False, True)]
-        return [values for values in sets if len(values) >= MIN_IMPOSTORS]
+        """Pairs with this many photos: all, those that training never saw, and each source's."""
+        chosen = ~is_genuine & (photos == count)
+        parts = [chosen, chosen & is_held_out, *(chosen & (source == s) for s in source.unique())]
+        return [evidence[part] for part in parts if part.any()]
 
-    if not impostors(0):
-        raise SystemExit("too few real prints to calibrate on: about 120 of 30 fingers are needed")
     # Rendered photos may be kinder than real ones, so real prints bound every curve.
     curves = [fit_curve(impostors(0) + impostors(count)) for count in range(3)]
     for count, curve in enumerate(curves):
-        reached = evidence[is_genuine & is_held_out & (photos == count)] > curve[-2][0]
-        print(f"{matcher}, {count} photos: {reached.float().mean():.1%} of held-out mates reach 30")
+        mates = evidence[is_genuine & is_held_out & (photos == count)]
+        reached = (mates > curve[4][0]).float().mean() if len(mates) else math.nan
+        print(f"{matcher}, {count} photos: {reached:.1%} of held-out mates reach 40")
 
     parts = dict(zip(GROUPS, weights.split([group.shape[1] for group in groups]), strict=True))
     parts["dense"] = parts["dense"].view(2, -1)
@@ -82,4 +106,5 @@ def calibrate(setup: Setup) -> None:
     torch.save(pairs, setup.runs / "pairs.pt")
     fitted = {matcher: fit(pairs, matcher) for matcher in ("fused", "minutiae_only")}
     space = int.from_bytes((setup.models / "descriptor-space.bin").read_bytes(), "little")
-    (setup.models / "calibration.json").write_text(json.dumps({"space": space} | fitted, indent=1) + "\n")
+    text = json.dumps({"space": space} | fitted, indent=1)
+    (setup.models / "calibration.json").write_text(text + "\n")

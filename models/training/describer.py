@@ -40,7 +40,7 @@ class Describer(Task):
         # Redrawing the clean ridges teaches the early layers to see through a photo's lighting.
         self.ridge_head = head(96, 16)
 
-    def losses(self, batch: Batch, progress: float) -> dict[str, Tensor]:
+    def losses(self, batch: Batch, progress: Tensor) -> dict[str, Tensor]:
         early = self.network[:7](batch["input"])
         output = self.network[7:](early).float()
         descriptor, reliability, minutia, offset, direction, flow = output.split(
@@ -62,7 +62,7 @@ class Describer(Task):
         }
 
     def matching_losses(
-        self, descriptor: Tensor, reliability: Tensor, batch: Batch, progress: float
+        self, descriptor: Tensor, reliability: Tensor, batch: Batch, progress: Tensor
     ) -> dict[str, Tensor]:
         """InfoNCE: a cell must pick its mate among the cells of its own finger and of others."""
 
@@ -88,7 +88,7 @@ class Describer(Task):
         mates = (own * is_mate).sum(2) + 1e-9
         # The example's other finger is often a twin, and so is searched in full.
         rival = (queries @ codes[partner ^ 2].transpose(1, 2)).exp().sum(2)
-        crowd = torch.randperm(on_finger.numel(), device=codes.device)[:CROWD]
+        crowd = torch.randint(on_finger.numel(), (CROWD,), device=codes.device)
         crowd_view = crowd // on_finger.shape[1]
         is_stranger = batch["finger"][:, None] != batch["finger"][crowd_view]
         strangers = ((queries @ codes.flatten(0, 1)[crowd].T).exp() * is_stranger[:, None]).sum(2)

@@ -6,9 +6,15 @@ from torch.nn import functional as F
 
 from .layers import Conv, Residual, head
 from .lessons import Batch
+from .setup import Setup
 from .task import Task
 
-SHARPNESS = 14.0
+DIMENSIONS = 512
+# Each finger of the lesson, its twin and their mirror images. Any more share a class.
+IDENTITIES = 16_000
+SHARPNESS = 20.0
+# How strongly the embedding works against the critic that guesses its sensor.
+OPPOSITION = 0.1
 
 
 class Embedder(Task):
@@ -19,29 +25,32 @@ class Embedder(Task):
     def __init__(self) -> None:
         super().__init__()
         self.network = nn.Sequential(
-            Conv(72, 48, stride=2),
-            Conv(48, 64, stride=2),
-            Residual(64),
-            Conv(64, 256, kernel=1),
+            Conv(72, 64, stride=2),
+            Conv(64, 96, stride=2),
+            Residual(96),
+            Conv(96, 256, kernel=1),
             nn.AdaptiveAvgPool2d(1),
-            head(256, 512),
+            head(256, DIMENSIONS),
         )
 
-    def losses(self, batch: Batch, progress: float) -> dict[str, Tensor]:
-        """InfoNCE between the two views, in place of DeepPrint's identity and centre losses:
-        simulated identities are too many to give each a class."""
-        maps = batch["input"]
+    def prepare(self, setup: Setup) -> None:
+        self.classes = nn.Linear(DIMENSIONS, IDENTITIES, bias=False)
+        self.centres = nn.Embedding(IDENTITIES, DIMENSIONS)
+        self.critic = nn.Sequential(nn.Linear(DIMENSIONS, 128), nn.ReLU(), nn.Linear(128, 1))
+
+    def losses(self, batch: Batch, progress: Tensor) -> dict[str, Tensor]:
+        """C2CL's identity, centre and sensor-adversarial losses."""
+        maps, identity = batch["input"], batch["identity"].long() % IDENTITIES
         # Each example is seen many times, so hide other blocks of it each time.
         kept = (torch.rand(len(maps), 1, 5, 4, device=maps.device) > 0.15).to(maps.dtype)
         maps = maps * F.interpolate(kept, maps.shape[2:])
-        codes = self.network(maps).float().flatten(1)
-        codes = torch.tanh(F.normalize(codes, dim=1) * 512**0.5 * (1 + 2 * progress))
-        codes = F.normalize(codes, dim=1)
-        logits = SHARPNESS * (codes[::2] @ codes[1::2].T).float()
-        mates = torch.arange(len(logits), device=maps.device)
-        repeated = (batch["finger"][:, None] == batch["finger"]) & (mates[:, None] != mates)
-        logits = logits.masked_fill(repeated, -50)
+        codes = F.normalize(self.network(maps).float().flatten(1))
+        logits = SHARPNESS * (codes @ F.normalize(self.classes.weight).T).float()
+        # The same values, with their gradient reversed.
+        opposed = (1 + OPPOSITION) * codes.detach() - OPPOSITION * codes
+        guess = self.critic(opposed * DIMENSIONS**0.5).float()[:, 0]
         return {
-            "identity": (F.cross_entropy(logits, mates) + F.cross_entropy(logits.T, mates)) / 2,
-            "_first": (logits.argmax(1) == mates).float().mean(),
+            "identity": F.cross_entropy(logits, identity),
+            "centre": 0.1 * (codes - F.normalize(self.centres(identity))).square().sum(1).mean(),
+            "sensor": F.binary_cross_entropy_with_logits(guess, batch["is_photo"]),
         }

@@ -12,6 +12,7 @@ from torch.fx.experimental.optimization import fuse
 
 from .setup import Setup
 from .task import Task
+from .tasks import EXTRACTOR, TASKS
 
 # As crates/extract/src/known_answers.rs reads them.
 ANSWERS, ANSWER_STRIDE = 256, 7919
@@ -109,20 +110,24 @@ def known_answers(network: nn.Module, input_shape: tuple[int, ...]) -> Tensor:
     return output[torch.arange(ANSWERS) * ANSWER_STRIDE % len(output)]
 
 
-def export(tasks: dict[str, type[Task]], setup: Setup) -> None:
+def export(setup: Setup) -> None:
     """Exports each network's latest run. One that has no run keeps its weights."""
     answers, files = [], {}
-    for name, make_task in tasks.items():
+    for name, make_task in TASKS.items():
         task = make_task()
         run, checkpoint = setup.runs / f"{name}.pt", setup.checkpoints / f"{name}.pt"
         if run.exists():
-            weights = torch.load(run, "cpu")["average"].items()
+            average = torch.load(run, "cpu")["average"]
+            weights = [(key, average[key]) for key in task.state_dict()]
             torch.save({k: v.half() if v.dim() == 4 else v for k, v in weights}, checkpoint)
         task.load_state_dict(torch.load(checkpoint))
         network = shipped_form(task)
         files[name] = to_onnx(network, task.input_shape).SerializeToString()
         (setup.models / f"{name}.onnx").write_bytes(files[name])
-        answers.append(known_answers(network, task.input_shape))
-    (setup.models / "known-answers.bin").write_bytes(torch.cat(answers).numpy().astype("<f4").tobytes())
+        if name in EXTRACTOR:
+            answers.append(known_answers(network, task.input_shape))
+    (setup.models / "known-answers.bin").write_bytes(
+        torch.cat(answers).numpy().astype("<f4").tobytes()
+    )
     space = zlib.crc32(files["describer"] + files["embedder"]) or 1
     (setup.models / "descriptor-space.bin").write_bytes(space.to_bytes(4, "little"))

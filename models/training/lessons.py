@@ -15,7 +15,11 @@ Batch = dict[str, Tensor]
 
 def examples(lesson: str, setup: Setup, seed: int) -> Iterator[Batch]:
     options = vars(setup) | {"cache": setup.runs / "masters", "seed": seed}
-    command = [str(LESSONS), lesson, *(f"--{key}={value}" for key, value in options.items() if value)]
+    command = [
+        str(LESSONS),
+        lesson,
+        *(f"--{key}={value}" for key, value in options.items() if value),
+    ]
     with subprocess.Popen(command, stdout=subprocess.PIPE, pipesize=1 << 20) as process:
         assert process.stdout
         layout = json.loads(process.stdout.readline() or "[]")

@@ -1,7 +1,9 @@
-"""Muon for convolutions and AdamW for the rest. Muon needs far fewer steps, which suits a CPU."""
+"""Muon for convolutions and AdamW for the rest. Muon needs far fewer steps."""
 
 import torch
 from torch import Tensor, nn
+
+from .hardware import DEVICE, IS_GPU, PRECISION
 
 
 def orthogonalised(matrix: Tensor) -> Tensor:
@@ -23,19 +25,22 @@ class Optimiser:
         self.kernels = [p for name, p in named.items() if name.endswith(".conv.weight")]
         self.velocities = [torch.zeros_like(kernel) for kernel in self.kernels]
         rest = [p for name, p in named.items() if not name.endswith(".conv.weight")]
-        self.adam = torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
+        self.adam_rate = torch.zeros((), device=DEVICE)
+        self.adam = torch.optim.AdamW(
+            rest, self.adam_rate, (0.9, 0.98), weight_decay=0.01, fused=True, capturable=IS_GPU
+        )
 
     @torch.no_grad()
-    def step(self, share: float) -> None:
+    def step(self, share: Tensor) -> None:
         """Steps at `share` of the full learning rate, and clears the gradients."""
         rate = self.MUON_RATE * share
         for kernel, velocity in zip(self.kernels, self.velocities, strict=True):
             assert kernel.grad is not None
             velocity.lerp_(kernel.grad, 1 - self.MOMENTUM)
             ahead = kernel.grad.lerp(velocity, self.MOMENTUM).flatten(1)
-            update = orthogonalised(ahead.bfloat16()).view(kernel.shape)
-            kernel.mul_(1 - rate * self.DECAY).sub_(update, alpha=rate)
+            update = orthogonalised(ahead.to(PRECISION)).view(kernel.shape)
+            kernel.mul_(1 - rate * self.DECAY).addcmul_(update, -rate)
             kernel.grad = None
-        self.adam.param_groups[0]["lr"] = self.ADAM_RATE * share
+        self.adam_rate.copy_(self.ADAM_RATE * share)
         self.adam.step()
         self.adam.zero_grad()

@@ -24,7 +24,7 @@ class PatchAligner(Task):
             head(64, 3),
         )
 
-    def losses(self, batch: Batch, progress: float) -> dict[str, Tensor]:
+    def losses(self, batch: Batch, progress: Tensor) -> dict[str, Tensor]:
         """A robust loss in place of the paper's squared error: some patches show next to nothing."""
         found, truth = self.network(batch["input"]).float().flatten(1), batch["alignment"]
         errors = F.smooth_l1_loss(found, truth, reduction="none", beta=0.1)

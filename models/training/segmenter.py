@@ -18,7 +18,7 @@ class Segmenter(Task):
             Conv(3, 16, stride=2), Conv(16, 32, stride=2), Level([32, 48, 64, 64, 80]), head(32, 8)
         )
 
-    def losses(self, batch: Batch, progress: float) -> dict[str, Tensor]:
+    def losses(self, batch: Batch, progress: Tensor) -> dict[str, Tensor]:
         output = self.network(batch["input"]).float()
         logits, votes = output[:, :2], output[:, 2:7]
         # Small fingers have few cells and would otherwise count for nothing.

@@ -1,4 +1,3 @@
-import torch
 from torch import Tensor, nn
 
 from .lessons import Batch
@@ -15,10 +14,10 @@ class Task(nn.Module):
     # What is exported.
     network: nn.Sequential
 
-    def prepare(self, setup: Setup, device: torch.device) -> None:
-        """Loads whatever else the losses need."""
+    def prepare(self, setup: Setup) -> None:
+        """Adds what the losses need and no checkpoint keeps."""
 
-    def losses(self, batch: Batch, progress: float) -> dict[str, Tensor]:
+    def losses(self, batch: Batch, progress: Tensor) -> dict[str, Tensor]:
         """Terms to be summed. Names that start with an underscore are only reported."""
         raise NotImplementedError
 

@@ -45,9 +45,9 @@ pub const MIN_MINUTIA_PROBABILITY: f32 = 0.25;
 pub const MINUTIA_SPACING_PX: f32 = 5.0;
 
 /// The summed reliability of a finger's cells that counts as quality 100.
-pub const FULL_QUALITY_CELLS: f32 = 500.0;
+pub const FULL_QUALITY_CELLS: f32 = 700.0;
 /// Fingers below this quality are refused.
-pub const MIN_QUALITY: u8 = 15;
+pub const MIN_QUALITY: u8 = 12;
 /// Picture pixels for each canvas pixel, below which ridges are under 4.5 px apart.
 pub const TOO_FAR_SCALE: f32 = 0.75;
 /// A finger with a lower mean grey level is dark.

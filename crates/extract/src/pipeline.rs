@@ -49,9 +49,24 @@ pub async fn extract(
     options: &Options,
     trace: &mut impl Trace,
 ) -> Result<Template, ExtractError> {
+    extract_share(inference, picture, options, [0, 1], trace).await
+}
+
+/// [`extract`] for one of several workers, which each take their share of the fingers, in order.
+pub async fn extract_share(
+    inference: &impl Inference,
+    picture: &Picture,
+    options: &Options,
+    [worker, workers]: [usize; 2],
+    trace: &mut impl Trace,
+) -> Result<Template, ExtractError> {
     let (mut fingers, mut refusal) = (Vec::new(), None);
     let found = locate(inference, picture, options, trace).await?;
-    for (index, &(pose, position)) in found.iter().enumerate() {
+    let is_print = found.first().is_some_and(|(pose, _)| pose.kind == Kind::Contact);
+    let positive = is_print.then(|| picture.positive()).flatten();
+    let picture = positive.as_ref().unwrap_or(picture);
+    let share = found.iter().enumerate().filter(|(at, _)| at * workers / found.len() == worker);
+    for (index, &(pose, position)) in share {
         match extract_finger(inference, picture, pose, options, index + 1, trace).await {
             Ok(finger) => fingers.push(Finger { position, ..finger }),
             Err(error) if error.is_refusal() => refusal = refusal.or(Some(error)),

@@ -15,7 +15,9 @@ use crate::real::Capture;
 /// A photo is rendered from every so-manyth print that training saw.
 const PHOTO_EVERY: usize = 4;
 /// For each number of photos in a pair.
-const IMPOSTOR_PAIRS: usize = 50_000;
+const IMPOSTOR_PAIRS: usize = 80_000;
+/// In pictures.
+const SMALL_SET: usize = 150;
 
 struct Sample<'a> {
     source: &'a Capture,
@@ -52,6 +54,8 @@ pub fn send_pairs(captures: &[Capture], inference: &CpuInference, seed: u64) -> 
     let rendered: Vec<_> = rendered.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
 
     let dice = &mut Dice::new(seed);
+    let mut sizes = vec![0; captures.iter().map(|capture| capture.manifest + 1).max().unwrap_or(0)];
+    captures.iter().for_each(|capture| sizes[capture.manifest] += 1);
     for (probes, references) in [
         (&prints, &prints),
         (&rendered, &prints),
@@ -63,30 +67,34 @@ pub fn send_pairs(captures: &[Capture], inference: &CpuInference, seed: u64) -> 
             .iter()
             .flat_map(|probe| references.iter().map(move |reference| (probe, reference)));
         let share = IMPOSTOR_PAIRS as f32 / (probes.len() * references.len()) as f32;
-        for (probe, reference) in
-            all.filter(|(probe, reference)| probe.source.path != reference.source.path)
-        {
-            let is_genuine = probe.source.is_mate_of(reference.source);
-            let is_wanted =
-                is_genuine || probe.source.finger != reference.source.finger && dice.chance(share);
-            if is_wanted && !send(example(probe, reference, is_genuine))? {
-                return Ok(());
-            }
-        }
+        let wanted = all.filter(|(probe, reference)| {
+            let (from, to) = (probe.source, reference.source);
+            // Impostors from one sensor are the most alike, and a small set needs all of its pairs.
+            let is_rare = from.manifest == to.manifest && sizes[from.manifest] < SMALL_SET;
+            let is_once = !std::ptr::eq(probes, references) || from.path < to.path;
+            let is_impostor = from.finger != to.finger && (is_rare || dice.chance(share));
+            from.path != to.path && is_once && (from.is_mate_of(to) || is_impostor)
+        });
+        let wanted: Vec<_> = wanted.collect();
+        wanted.into_par_iter().enumerate().try_for_each(|(index, (probe, reference))| {
+            send(example(probe, reference, &mut Dice::branch(seed, index as u64))).map(drop)
+        })?;
     }
     Ok(())
 }
 
-fn example(probe: &Sample, reference: &Sample, is_genuine: bool) -> Vec<Array> {
-    let fingers = [&probe.finger, &reference.finger];
-    let (fused, alone) = (measure(fingers, true).features, measure(fingers, false).features);
+fn example(probe: &Sample, reference: &Sample, dice: &mut Dice) -> Vec<Array> {
+    let (from, to) = (probe.source, reference.source);
+    let source = if from.manifest == to.manifest { from.manifest as f32 } else { -1.0 };
+    let fused = measure([&probe.finger, &reference.finger], true).features;
+    let alone = measure([&probe.finger, &as_record(&reference.finger, dice)], false).features;
     let row = |name, values: &[f32]| Array::new(name, &[1, values.len()], values.to_vec());
     let count =
         |holds: fn(&Sample) -> bool| [f32::from(holds(probe)) + f32::from(holds(reference))];
     vec![
-        row("genuine", &[is_genuine.into()]),
+        row("genuine", &[from.is_mate_of(to).into()]),
         row("photos", &count(|sample| sample.kind == Kind::Photo)),
-        row("rendered", &count(|sample| sample.kind != sample.source.kind)),
+        row("source", &[source]),
         row("held_out", &count(|sample| sample.source.is_held_out())),
         row("quality", &[probe.finger.quality.min(reference.finger.quality).into()]),
         row("fused.embedding", &fused.embedding),
@@ -98,6 +106,17 @@ fn example(probe: &Sample, reference: &Sample, is_genuine: bool) -> Vec<Array> {
         row("minutiae_only.minutiae", &alone.minutiae),
         row("minutiae_only.warp", &alone.warp),
     ]
+}
+
+/// Another vendor's record is at true scale, and one from another space at the canvas's.
+fn as_record(finger: &Finger, dice: &mut Dice) -> Finger {
+    let scale = if dice.chance(0.5) { dice.log_between(0.85, 1.2) } else { 1.0 };
+    let mut record = finger.clone();
+    for minutia in &mut record.minutiae {
+        [minutia.x_px, minutia.y_px] =
+            [minutia.x_px, minutia.y_px].map(|px| (f32::from(px) * scale).round() as u16);
+    }
+    record
 }
 
 fn photograph(master: &Master, dice: &mut Dice) -> image::DynamicImage {

@@ -20,10 +20,11 @@ pub fn example(
     // A twin and a mirror image are fingers of their own.
     let (is_twin, mirror) = (dice.chance(0.35), dice.sign());
     let (master, finger) = if is_twin {
-        (pool.twin(index), index as f32 + 0.5)
+        (pool.twin(index), index)
     } else {
-        (pool.master(index), pool.finger_of(index) as f32)
+        (pool.master(index), pool.finger_of(index))
     };
+    let identity = 4 * finger + 2 * usize::from(is_twin) + usize::from(mirror > 0.0);
     let (mut input, media) = (Vec::new(), Medium::pair(dice));
     for medium in media {
         let offset = dice.normal_2d(1.0) * Vec2::new(8.0, 18.0);
@@ -39,6 +40,6 @@ pub fn example(
     Ok(vec![
         Array::new("input", &[2, channels, rows, columns], input),
         Array::new("is_photo", &[2], media.map(|medium| f32::from(medium == Medium::Photo)).into()),
-        Array::new("finger", &[1], vec![mirror * (finger + 1.0)]),
+        Array::new("identity", &[2], vec![identity as f32; 2]),
     ])
 }

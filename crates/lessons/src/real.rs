@@ -20,7 +20,7 @@ pub struct Capture {
     pub kind: Kind,
     /// The same for the same identity, in whichever manifest.
     pub finger: usize,
-    manifest: usize,
+    pub manifest: usize,
 }
 
 impl Capture {

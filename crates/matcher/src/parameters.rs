@@ -8,8 +8,8 @@ pub const MAX_TURN_COS: f32 = 0.7;
 pub const PROPOSERS: usize = 24;
 /// This many of the best vote on each.
 pub const VOTERS: usize = 64;
-/// With less support a pair is hopeless, and is given up at once.
-pub const MIN_SUPPORT: f32 = 0.0;
+/// With less support a pair is given up at once: five impostors in six, and few mates that would pass.
+pub const MIN_SUPPORT: f32 = 1.0;
 /// Two closer correspondences say too little of scale and angle.
 pub const MIN_BASELINE_PX: f32 = 24.0;
 /// A correspondence supports a transform that puts it this near.

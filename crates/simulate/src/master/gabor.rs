@@ -4,8 +4,9 @@
 use std::f32::consts::{PI, TAU};
 use std::sync::LazyLock;
 
-use glam::Vec2;
+use glam::{Vec2, Vec4};
 use hoverprint_raster::Plane;
+use multiversion::multiversion;
 
 use super::{Flow, HEIGHT_PX, ORIGIN, WIDTH_PX};
 use crate::{Dice, Noise};
@@ -98,18 +99,37 @@ impl Filters {
         for (y, row) in field.values.chunks_exact(WIDTH_PX).enumerate() {
             padded.values[(y + RADIUS) * padded.width + RADIUS..][..WIDTH_PX].copy_from_slice(row);
         }
-        let bank = BANK.as_slice();
-        Plane::from_fn(WIDTH_PX, HEIGHT_PX, |point| {
-            let (x, y) = (point.x as usize, point.y as usize);
-            let mut sums = [glam::Vec4::ZERO; LANES / 4];
-            for (row, taps) in bank[usize::from(self.0[(x, y)])][parity].iter().enumerate() {
-                let values = &padded.values[(y + row) * padded.width + x..][..LANES];
-                for (lane, sum) in sums.iter_mut().enumerate() {
-                    let quad = |row: &[f32]| glam::Vec4::from_slice(&row[4 * lane..]);
-                    *sum += quad(taps) * quad(values);
+        convolve(&padded, &self.0, parity)
+    }
+}
+
+/// Sums in the same order on every processor, so that a seed gives the same finger everywhere.
+#[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+fn convolve(padded: &Plane, kernels: &Plane<u16>, parity: usize) -> Plane {
+    let (bank, mut result) = (BANK.as_slice(), Plane::filled(WIDTH_PX, HEIGHT_PX, 0.0));
+    for (y, (targets, kernels)) in result
+        .values
+        .chunks_exact_mut(WIDTH_PX)
+        .zip(kernels.values.chunks_exact(WIDTH_PX))
+        .enumerate()
+    {
+        let rows: [&[f32; WIDTH_PX + LANES]; 2 * RADIUS + 1] =
+            std::array::from_fn(|row| &padded.values.as_chunks().0[y + row]);
+        for x in 0..WIDTH_PX {
+            let mut sums = [0.0; LANES];
+            for (row, taps) in rows.iter().zip(&bank[usize::from(kernels[x])][parity]) {
+                for lane in 0..LANES {
+                    sums[lane] += taps[lane] * row[x + lane];
                 }
             }
-            sums.iter().sum::<glam::Vec4>().element_sum()
-        })
+            targets[x] = sums
+                .as_chunks()
+                .0
+                .iter()
+                .map(|quad| Vec4::from_array(*quad))
+                .sum::<Vec4>()
+                .element_sum();
+        }
     }
+    result
 }
