@@ -31,7 +31,7 @@ test("nothing heavy loads until capture is near, and then at most 3 MB, with pro
   });
   const portal = await visit(page, site.url, { autostart: "" });
   await portal.element.evaluate((element) => {
-    element.style.marginTop = "5000px";
+    Object.assign(element.style, { display: "block", marginTop: "5000px" });
     element.addEventListener("hoverprint-progress", (e) =>
       (window.shares ??= []).push(e.detail.loaded),
     );

@@ -1,5 +1,5 @@
 // <hoverprint-capture>: the capture screen as a custom element. docs/embedding.md describes it.
-// A page loads nothing heavy until the element is in view and has a token.
+// A page loads nothing heavy until the element is near the view and has a token.
 import { folder, loadModule } from "./loader.js";
 
 /** @typedef {import("./hoverprint-web.js").Mounted} Mounted */
@@ -23,10 +23,13 @@ export class HoverprintCapture extends Base {
   });
   #isNear = false;
   #wantsStart = false;
-  #observer = new IntersectionObserver((entries) => {
-    this.#isNear = entries[entries.length - 1].isIntersecting;
-    this.#mount();
-  });
+  #observer = new IntersectionObserver(
+    (entries) => {
+      this.#isNear = entries[entries.length - 1].isIntersecting;
+      this.#mount();
+    },
+    { rootMargin: "300px" },
+  );
 
   constructor() {
     super();
