@@ -9,8 +9,8 @@ def test_fresh_impostors_reach_a_score_no_more_often_than_it_says():
     fitted_on, fresh = torch.empty(2, 400_000).exponential_(generator=generator)
     evidence, scores = zip(*fit_curve([fitted_on - 1, fitted_on]), strict=True)
     reached = np.interp(fresh, evidence, scores)
-    assert 0.009 < (reached >= 20).mean() < 0.011
-    assert (reached >= 36).mean() < 1.2 * 10**-3.6
+    assert 0.004 < (reached >= 20).mean() < 0.006
+    assert 0 < (reached >= 36).mean() < 10**-3.6
 
 
 def test_the_telling_feature_gets_the_weight():

@@ -90,7 +90,7 @@ class Aligner(Task):
         }
 
     def mate_loss(self, batch: Batch, centre: Tensor, turn: Tensor, spline: Tensor) -> Tensor:
-        """C2CL's loss: the frozen describer's distance from the unwarped photo to a scanner print."""
+        """C2CL's loss: the frozen describer's distance from the unwarped photo to a print."""
         rows = batch["has_spline"][:, 0].topk(round(MATE_SHARE * len(centre))).indices
         mate, crop = batch["mate"][rows], batch["input"][rows, :1].float()
         with torch.autocast(mate.device.type, enabled=False):

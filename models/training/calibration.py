@@ -1,7 +1,6 @@
 """Fits the matcher's weights, and the curves that turn its evidence into a false-match rate."""
 
 import json
-import math
 from typing import Any
 
 import torch
@@ -18,7 +17,9 @@ RIDGE = 3e-4
 # A set of impostors speaks for a score if it should have this many pairs above it.
 MIN_TAIL_PAIRS = 2.5
 # Past the last measured score, each ten points need this much more evidence than any before.
-TAIL_CAUTION = 1.1
+TAIL_CAUTION = 1.3
+# Other sensors and people will differ from these, so a score claims twice the measured rate.
+MARGIN = 3.0
 
 
 def directions(matcher: str) -> Tensor:
@@ -68,7 +69,7 @@ def fit_curve(impostor_sets: list[Tensor]) -> list[list[float]]:
     if len(evidence) < 4:
         raise SystemExit("too few real prints to calibrate on: about 60 of 15 fingers are needed")
     evidence.append(evidence[-1] + TAIL_CAUTION * (evidence[-1] - evidence[-2]))
-    return [[value, 10.0 * index] for index, value in enumerate(evidence)]
+    return [[value, max(0.0, 10 * index - MARGIN)] for index, value in enumerate(evidence)]
 
 
 def fit(pairs: Batch, matcher: str) -> dict[str, Any]:
@@ -93,8 +94,8 @@ def fit(pairs: Batch, matcher: str) -> dict[str, Any]:
     curves = [fit_curve(impostors(0) + impostors(count)) for count in range(3)]
     for count, curve in enumerate(curves):
         mates = evidence[is_genuine & is_held_out & (photos == count)]
-        reached = (mates > curve[4][0]).float().mean() if len(mates) else math.nan
-        print(f"{matcher}, {count} photos: {reached:.1%} of held-out mates reach 40")
+        reached = (mates > curve[4][0]).float().mean()
+        print(f"{matcher}, {count} photos: {reached:.1%} of held-out mates reach {curve[4][1]:.0f}")
 
     parts = dict(zip(GROUPS, weights.split([group.shape[1] for group in groups]), strict=True))
     parts["dense"] = parts["dense"].view(2, -1)

@@ -25,7 +25,7 @@ class PatchAligner(Task):
         )
 
     def losses(self, batch: Batch, progress: Tensor) -> dict[str, Tensor]:
-        """A robust loss in place of the paper's squared error: some patches show next to nothing."""
+        """A robust loss in place of the paper's squared error: some patches show very little."""
         found, truth = self.network(batch["input"]).float().flatten(1), batch["alignment"]
         errors = F.smooth_l1_loss(found, truth, reduction="none", beta=0.1)
         return {

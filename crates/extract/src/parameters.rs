@@ -46,7 +46,7 @@ pub const MINUTIA_SPACING_PX: f32 = 5.0;
 
 /// The summed reliability of a finger's cells that counts as quality 100.
 pub const FULL_QUALITY_CELLS: f32 = 700.0;
-/// Fingers below this quality are refused.
+/// Fingers below this quality are refused: most such training fingers miss their mates.
 pub const MIN_QUALITY: u8 = 12;
 /// Picture pixels for each canvas pixel, below which ridges are under 4.5 px apart.
 pub const TOO_FAR_SCALE: f32 = 0.75;

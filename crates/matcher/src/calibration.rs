@@ -67,8 +67,7 @@ impl Calibration {
 
     /// Linear between the knots, and beyond the last two.
     pub fn score(&self, evidence: &Evidence, kinds: [Kind; 2]) -> f32 {
-        // Fingers that do not register have no warp, and no claim to be alike.
-        if evidence.warp == 0.0 {
+        if !evidence.is_registered() {
             return 0.0;
         }
         let total = evidence.embedding + evidence.dense + evidence.minutiae + evidence.warp;

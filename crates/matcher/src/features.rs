@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 use crate::constellation;
 use crate::dense::{self, Grid};
 use crate::minutiae::{Point, pair};
-use crate::parameters::MINUTIA_DEVIATION_PX;
 pub use crate::warp::Warp;
 
 /// The histogram of distances between cells has a knot every few differing bits.
@@ -71,9 +70,7 @@ impl Measurement {
         let (histograms, stretch_px) = dense::agreement(&grids[0], &grids[1], &warp);
         self.features.dense = histograms;
         self.features.warp = warp_features(&affine, stretch_px, support);
-        self.add_minutiae(&minutiae(), &warp, MINUTIA_DEVIATION_PX, |side, point| {
-            grids[side].weight_at(point)
-        });
+        self.add_minutiae(&minutiae(), &warp, |side, point| grids[side].weight_at(point));
     }
 
     fn add_constellation(&mut self, [probe, reference]: &[Vec<Point>; 2]) {
@@ -89,10 +86,9 @@ impl Measurement {
         &mut self,
         [probe, reference]: &[Vec<Point>; 2],
         warp: &Warp,
-        deviation_px: f32,
         clarity: impl Fn(usize, Vec2) -> f32,
     ) {
-        let pairing = pair(probe, reference, warp, deviation_px);
+        let pairing = pair(probe, reference, warp);
         let probe_from_reference = warp.affine.inverse();
         let sides = [(0, probe), (1, reference)].into_iter();
         let (mut unpaired, mut present) = (0.0, 0.0);

@@ -54,6 +54,13 @@ pub struct Evidence {
     pub warp: f32,
 }
 
+impl Evidence {
+    /// Fingers that do not register have only the embedding's evidence.
+    pub fn is_registered(&self) -> bool {
+        self.warp != 0.0
+    }
+}
+
 /// Pairs the fingers of two templates and fuses their scores. Templates of different descriptor
 /// spaces, or of a space that has no calibration, are compared by minutiae alone.
 pub fn compare(probe: &Template, reference: &Template) -> Comparison {

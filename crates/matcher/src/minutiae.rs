@@ -3,7 +3,7 @@
 use glam::Vec2;
 use hoverprint_template::{FULL_WEIGHT, Minutia};
 
-use crate::parameters::MINUTIA_DEVIATION_RAD;
+use crate::parameters::{MINUTIA_DEVIATION_PX, MINUTIA_DEVIATION_RAD};
 use crate::rigid::Link;
 use crate::warp::Warp;
 
@@ -27,8 +27,8 @@ impl From<&Minutia> for Point {
 impl Point {
     /// From 1 when two points coincide to 0 at three deviations, much as a Gaussian falls.
     #[inline]
-    pub fn likeness(&self, other: &Self, deviation_px: f32) -> f32 {
-        let distance = self.place.distance_squared(other.place) / deviation_px.powi(2);
+    fn likeness(&self, other: &Self) -> f32 {
+        let distance = self.place.distance_squared(other.place) / MINUTIA_DEVIATION_PX.powi(2);
         let turn = self.direction.distance_squared(other.direction) / MINUTIA_DEVIATION_RAD.powi(2);
         (1.0 - (distance + turn) / 9.0).max(0.0).powi(3)
     }
@@ -42,12 +42,7 @@ pub(crate) struct Pairing {
 }
 
 /// The most alike first, each minutia once.
-pub(crate) fn pair(
-    probe: &[Point],
-    reference: &[Point],
-    warp: &Warp,
-    deviation_px: f32,
-) -> Pairing {
+pub(crate) fn pair(probe: &[Point], reference: &[Point], warp: &Warp) -> Pairing {
     let mut candidates = Vec::new();
     for (from, point) in probe.iter().enumerate() {
         let moved = Point {
@@ -55,8 +50,7 @@ pub(crate) fn pair(
             direction: warp.turn(point.place, point.direction),
             ..*point
         };
-        let likenesses =
-            reference.iter().map(|other| moved.likeness(other, deviation_px)).enumerate();
+        let likenesses = reference.iter().map(|other| moved.likeness(other)).enumerate();
         candidates.extend(
             likenesses
                 .filter(|(_, likeness)| *likeness > 0.0)

@@ -1,6 +1,6 @@
 //! The scores of all pairs, and the ways to order them.
 
-use hoverprint_matcher::{Comparison, FingerComparison};
+use hoverprint_matcher::{Comparison, Evidence};
 use rayon::prelude::*;
 
 use super::curve::Trial;
@@ -27,20 +27,23 @@ pub struct Pair {
     scores: [f32; 4],
 }
 
+fn mean(values: impl Iterator<Item = f32>) -> f32 {
+    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
+    if count > 0.0 { sum / count } else { f32::NEG_INFINITY }
+}
+
 impl Pair {
     /// Without a comparison the score is zero. Evidence is averaged over the paired fingers.
     pub fn new([probe, gallery]: [usize; 2], comparison: Option<Comparison>) -> Self {
         let (score, fingers) =
             comparison.map_or((0.0, Vec::new()), |found| (found.score, found.fingers));
-        let mean = |evidence: fn(&FingerComparison) -> f32| match fingers.len() {
-            0 => f32::NEG_INFINITY,
-            count => fingers.iter().map(evidence).sum::<f32>() / count as f32,
-        };
+        let all = || fingers.iter().map(|finger| finger.evidence);
+        let registered = || all().filter(Evidence::is_registered);
         let scores = [
             score,
-            mean(|finger| finger.evidence.embedding),
-            mean(|finger| finger.evidence.dense),
-            mean(|finger| finger.evidence.minutiae),
+            mean(all().map(|evidence| evidence.embedding)),
+            mean(registered().map(|evidence| evidence.dense)),
+            mean(registered().map(|evidence| evidence.minutiae)),
         ];
         Self { probe, gallery, scores }
     }
