@@ -23,7 +23,7 @@ async function openKiosk(page, name) {
 
 /** With Chromium's own fake camera, which unlike the scripted one costs the page nothing. */
 async function measureGuidance() {
-  const browser = await launch({ video: await videoOf(finger.photos[0]) });
+  const browser = await launch({ video: await videoOf(finger.photos[0], 30) });
   const page = await browser.newPage();
   await page.addInitScript(() => {
     const { postMessage } = Worker.prototype;

@@ -4,24 +4,38 @@ import { launch } from "./chromium.mjs";
 import { scratch } from "./hoverprint.mjs";
 import { until } from "./until.mjs";
 
-/** A video of one photo, for Chromium's fake camera, which wants baseline JPEG of even size. */
-export async function videoOf(photo) {
+/** A video of one photo, for Chromium's fake camera. A slow one leaves the CPU to the test. */
+export async function videoOf(photo, framesPerSecond = 4) {
   const browser = await launch();
   const page = await browser.newPage();
-  const frame = await page.evaluate(
-    async (base64) => {
-      const bitmap = await createImageBitmap(new Blob([Uint8Array.fromBase64(base64)]));
-      const size = { width: bitmap.width & ~1, height: bitmap.height & ~1 };
-      const canvas = Object.assign(document.createElement("canvas"), size);
-      canvas.getContext("2d").drawImage(bitmap, 0, 0);
-      return canvas.toDataURL("image/jpeg", 0.97).split(",")[1];
-    },
-    readFileSync(photo, "base64"),
-  );
+  const { width, height, planes } = await page.evaluate(toYuv420, readFileSync(photo, "base64"));
   await browser.close();
-  const video = join(scratch(), "camera.mjpeg");
-  writeFileSync(video, frame, "base64");
+  const header = `YUV4MPEG2 W${width} H${height} F${framesPerSecond}:1 Ip A1:1 C420jpeg\nFRAME\n`;
+  const video = join(scratch(), "camera.y4m");
+  writeFileSync(video, Buffer.concat([Buffer.from(header), Buffer.from(planes, "base64")]));
   return video;
+}
+
+/** Runs in the page. The levels are those of Rec. 601, in video range. */
+async function toYuv420(base64) {
+  const bitmap = await createImageBitmap(new Blob([Uint8Array.fromBase64(base64)]));
+  const [width, height] = [bitmap.width & ~1, bitmap.height & ~1];
+  const plane = (shrink, offset, ...weights) => {
+    const size = [width / shrink, height / shrink];
+    const context = new OffscreenCanvas(...size).getContext("2d", { willReadFrequently: true });
+    context.drawImage(bitmap, 0, 0, width, height, 0, 0, ...size);
+    const { data } = context.getImageData(0, 0, ...size);
+    const [red, green, blue] = weights;
+    return new Uint8ClampedArray(data.length / 4).map(
+      (_, at) => offset + red * data[4 * at] + green * data[4 * at + 1] + blue * data[4 * at + 2],
+    );
+  };
+  const planes = new Blob([
+    plane(1, 16, 0.257, 0.504, 0.098),
+    plane(2, 128, -0.148, -0.291, 0.439),
+    plane(2, 128, 0.439, -0.368, -0.071),
+  ]);
+  return { width, height, planes: (await planes.bytes()).toBase64() };
 }
 
 /**

@@ -60,6 +60,8 @@ export async function visit(page, url, attributes = {}) {
   return {
     element,
     next,
+    loaded: () =>
+      until(() => page.evaluate(() => heard.some((e) => e.loaded === 1 || e.name === "error"))),
     outcome: () => next("result", "retry", "error"),
     press: (name) => page.getByRole("button", { name, exact: true }).click(),
     upload: (file) => page.locator("input[type=file]").setInputFiles(file),

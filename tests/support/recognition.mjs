@@ -23,11 +23,14 @@ export async function checkRecognition(t, owner, stranger) {
         const requests = [];
         page.context().on("request", (request) => requests.push(request));
         page.on("websocket", (socket) => assert.fail(`a WebSocket to ${socket.url()}`));
-        const portal = await visit(page, url, { backend, autostart: "" });
+        const portal = await visit(page, url, { backend });
 
         async function verify(subject, expected = backend) {
           const session = await server.open({ purpose: "verify", subject });
           await portal.begin(session);
+          // WebGPU in software starts slowly enough without a camera running beside it.
+          await portal.loaded();
+          await portal.press("Start the camera");
           assert.deepEqual(await portal.next("captured", "error"), {
             name: "captured",
             fingers: 1,
