@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use clap::ValueEnum;
+use hoverprint::{Extractor, ModelFiles};
 use hoverprint_extract::parameters::PPI_RANGE;
-use hoverprint_extract::{CpuInference, ExtractError, Inference, Network, Options, Picture, Trace};
-use hoverprint_formats::{FormatError, Print, Record, wsq};
+use hoverprint_extract::{CpuInference, ExtractError, Options, Picture, Trace};
+use hoverprint_formats::{FormatError, Record};
 use hoverprint_register::LatentTemplate;
 use hoverprint_template::{Kind, Template, TemplateError};
 
@@ -77,11 +78,11 @@ impl ReadArguments {
 
     /// For commands that send latents their own way.
     pub fn reader_with_latents(&self) -> anyhow::Result<Reader> {
-        let Some(folder) = &self.models else { return Ok(Reader(CpuInference::bundled())) };
-        let models = load_models(folder);
-        Ok(Reader(
-            models.with_context(|| format!("cannot use the models in {}", folder.display()))?,
-        ))
+        let Some(folder) = &self.models else { return Ok(Reader(Extractor::new())) };
+        let extractor = ModelFiles::read(folder).and_then(|files| Extractor::with_models(&files));
+        extractor
+            .map(Reader)
+            .with_context(|| format!("cannot use the models in {}", folder.display()))
     }
 }
 
@@ -94,21 +95,6 @@ pub fn refuse_latent(kind: Option<ImageKind>) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn load_models(folder: &Path) -> anyhow::Result<CpuInference> {
-    let read = |name: &str| read_file(&folder.join(name)).context(name.to_owned());
-    let mut files = Vec::new();
-    for network in Network::ALL {
-        files.push(read(&format!("{}.onnx", network.name()))?);
-    }
-    let inference = CpuInference::load(|network| std::mem::take(&mut files[network as usize]))?;
-    let calibrated = hoverprint_matcher::add_calibration(&read("calibration.json")?);
-    ensure!(
-        calibrated.context("calibration.json")? == inference.space(),
-        "calibration.json is for other weights; run `./dev train calibrate`"
-    );
-    Ok(inference)
-}
-
 /// A file by its contents, whatever its name says.
 pub enum Input<'a> {
     Template(Template),
@@ -118,16 +104,22 @@ pub enum Input<'a> {
 
 impl<'a> Input<'a> {
     pub fn parse(bytes: &'a [u8]) -> anyhow::Result<Self> {
-        ensure!(!bytes.is_empty(), "the file is empty");
-        ensure!(!LatentTemplate::is_file(bytes), LATENTS_ONLY_SEARCH);
-        match Template::decode(bytes) {
-            Err(TemplateError::NotATemplate) => {}
-            template => return Ok(Self::Template(template?)),
+        if let Some(template) = stored_template(bytes)? {
+            return Ok(Self::Template(template));
         }
         match Record::read(bytes) {
             Err(FormatError::UnknownFormat) => Ok(Self::Picture(Picture::decode(bytes)?)),
             record => Ok(Self::Record(record?)),
         }
+    }
+}
+
+fn stored_template(bytes: &[u8]) -> anyhow::Result<Option<Template>> {
+    ensure!(!bytes.is_empty(), "the file is empty");
+    ensure!(!LatentTemplate::is_file(bytes), LATENTS_ONLY_SEARCH);
+    match Template::decode(bytes) {
+        Err(TemplateError::NotATemplate) => Ok(None),
+        template => Ok(Some(template?)),
     }
 }
 
@@ -143,18 +135,11 @@ pub fn read_file(path: &Path) -> anyhow::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// A record's image, and its resolution if it states a likely one.
-pub fn picture_of(print: Print) -> Result<(Picture, Option<f32>), ExtractError> {
-    let (width, height) = print.image.dimensions();
-    let picture = Picture::from_gray(width, height, print.image.into_raw())?;
-    Ok((picture, print.ppi.filter(|ppi| PPI_RANGE.contains(ppi))))
-}
-
-pub struct Reader(CpuInference);
+pub struct Reader(Extractor);
 
 impl Reader {
     pub fn inference(&self) -> &CpuInference {
-        &self.0
+        self.0.inference()
     }
 
     pub fn template(
@@ -172,16 +157,9 @@ impl Reader {
         options: &Options,
         trace: &mut impl Trace,
     ) -> anyhow::Result<Template> {
-        match Input::parse(bytes)? {
-            Input::Template(template) => Ok(template),
-            Input::Picture(picture) => Ok(self.extract(&picture, options, trace)?),
-            Input::Record(record) => pollster::block_on(record.template(async |print: Print| {
-                // A bare WSQ file is only an image, so its pixels decide. Records hold prints.
-                let kind = options.kind.or((!wsq::is_wsq(bytes)).then_some(Kind::Contact));
-                let (picture, stated_ppi) = picture_of(print)?;
-                let options = Options { kind, ppi: options.ppi.or(stated_ppi), ..*options };
-                Ok(self.extract(&picture, &options, trace)?)
-            })),
+        match stored_template(bytes)? {
+            Some(template) => Ok(template),
+            None => Ok(self.0.template_with(bytes, options, trace)?),
         }
     }
 
@@ -191,6 +169,6 @@ impl Reader {
         options: &Options,
         trace: &mut impl Trace,
     ) -> Result<Template, ExtractError> {
-        pollster::block_on(hoverprint_extract::extract(&self.0, picture, options, trace))
+        self.0.template_of(picture, options, trace)
     }
 }

@@ -3,15 +3,16 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
+use hoverprint::picture_of;
 use hoverprint_extract::parameters::DEFAULT_PPI;
 use hoverprint_extract::segment::segment;
 use hoverprint_extract::{ExtractError, Options, Picture};
-use hoverprint_formats::Record;
+use hoverprint_formats::{Record, wsq};
 use hoverprint_register::{Against, Latent, LatentTemplate, Print, Reference, RegisterError};
-use hoverprint_template::{FingerPosition, Kind};
+use hoverprint_template::{FingerPosition, Kind, Template};
 
-use crate::reader::{Input, Reader, parse_ppi, picture_of, read_file};
+use crate::reader::{Input, Reader, parse_ppi, read_file};
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Reading the latent")]
@@ -107,32 +108,29 @@ impl LatentFiles<'_> {
             anyhow::Ok(Mate::Image(picture, Box::new(print)))
         };
         let options = Options { quality_gate: false, ..*options };
-        let template = match Input::parse(&bytes)? {
-            Input::Template(template) => template,
-            Input::Picture(picture) if self.is_photo(&picture, &options)? => {
-                self.0.extract(&picture, &options, &mut ())?
-            }
-            Input::Picture(picture) => {
-                return Ok(vec![(FingerPosition::Unknown, print((picture, None))?)]);
-            }
+        let (picture, stated_ppi) = match Input::parse(&bytes)? {
+            Input::Template(template) => return points_of(&template),
+            Input::Picture(picture) => (picture, None),
+            // A bare WSQ file is only an image, so its pixels decide. Records hold prints.
+            Input::Record(record) if wsq::is_wsq(&bytes) => picture_of(record.prints[0].decode()?)?,
             Input::Record(record) => {
-                let fingers =
-                    record.fingers()?.into_iter().filter(|print| !print.label.is_latent());
-                let mates = fingers
-                    .map(|finger| Ok((finger.label.fingers()[0], print(picture_of(finger)?)?)));
-                let (mut mates, failures): (Vec<_>, Vec<_>) =
-                    mates.partition(anyhow::Result::is_ok);
-                if mates.is_empty() {
-                    ensure!(!failures.is_empty(), "it holds no image of a full print");
-                    mates = failures;
+                let (mut mates, mut failure) = (Vec::new(), None);
+                for finger in record.fingers()?.into_iter().filter(|of| !of.label.is_latent()) {
+                    let position = finger.label.fingers()[0];
+                    match print(picture_of(finger)?) {
+                        Ok(mate) => mates.push((position, mate)),
+                        Err(error) => failure = Some(error),
+                    }
                 }
-                return mates.into_iter().collect();
+                let no_print = || anyhow!("it holds no image of a full print");
+                ensure!(!mates.is_empty(), failure.unwrap_or_else(no_print));
+                return Ok(mates);
             }
         };
-        let positions = template.fingers.iter().map(|finger| finger.position);
-        Ok(positions
-            .zip(Reference::of_template(&template)?.into_iter().map(Mate::Points))
-            .collect())
+        if self.is_photo(&picture, &options)? {
+            return points_of(&self.0.extract(&picture, &options, &mut ())?);
+        }
+        Ok(vec![(FingerPosition::Unknown, print((picture, stated_ppi))?)])
     }
 
     fn is_photo(&self, picture: &Picture, options: &Options) -> Result<bool, ExtractError> {
@@ -142,6 +140,11 @@ impl LatentFiles<'_> {
         let found = pollster::block_on(segment(self.0.inference(), picture))?;
         Ok(!found.is_print && !found.fingertips.is_empty())
     }
+}
+
+fn points_of(template: &Template) -> anyhow::Result<Vec<(FingerPosition, Mate)>> {
+    let positions = template.fingers.iter().map(|finger| finger.position);
+    Ok(positions.zip(Reference::of_template(template)?.into_iter().map(Mate::Points)).collect())
 }
 
 fn the_latent_in(record: &Record) -> anyhow::Result<hoverprint_formats::Print> {

@@ -1,7 +1,6 @@
 //! Templates from the image files that a backend sends.
 
-use hoverprint_extract::{ExtractError, Options, Picture, extract};
-use hoverprint_formats::{FormatError, Print, Record};
+use hoverprint_extract::{ExtractError, Options};
 use hoverprint_template::{FingerPosition, Kind, Template};
 use serde::Deserialize;
 use utoipa::ToSchema;
@@ -37,7 +36,9 @@ impl From<ExtractError> for Problem {
 
 impl Service {
     pub fn extract(&self, image: &Image) -> Result<Template> {
-        let mut template = pollster::block_on(self.read_file(image))?;
+        let options = Options { kind: image.kind, ppi: image.ppi, ..Options::default() };
+        let mut template =
+            self.models.extractor().template_with(&image.data.0, &options, &mut ())?;
         match (image.position, &mut template.fingers[..]) {
             (None, _) => {}
             (Some(position), [finger]) => finger.position = position,
@@ -47,24 +48,5 @@ impl Service {
             }
         }
         Ok(template)
-    }
-
-    async fn read_file(&self, image: &Image) -> Result<Template, ExtractError> {
-        let run = async |picture: Picture, kind, ppi| {
-            let inference = self.models.inference();
-            extract(inference, &picture, &Options { kind, ppi, ..Options::default() }, &mut ())
-                .await
-        };
-        let record = match Record::read(&image.data.0) {
-            Err(FormatError::UnknownFormat) => {
-                return run(Picture::decode(&image.data.0)?, image.kind, image.ppi).await;
-            }
-            record => record?,
-        };
-        let kind = image.kind.or(Some(Kind::Contact));
-        let of_print = async |print: Print| {
-            run(Picture::new(print.image.into())?, kind, image.ppi.or(print.ppi)).await
-        };
-        record.template(of_print).await
     }
 }

@@ -1,9 +1,12 @@
 //! What a lens, a sensor and a phone's processing do to a picture.
 
+use std::io::Cursor;
+
 use glam::{Vec2, Vec3};
 use hoverprint_raster::{Plane, mix, ramp};
+use image::DynamicImage;
 use image::RgbImage;
-use image::codecs::jpeg::JpegEncoder;
+use image::codecs::jpeg::{JpegDecoder, JpegEncoder};
 
 use crate::{Dice, Noise};
 
@@ -85,6 +88,7 @@ fn compressed(picture: &Plane, quality: u8) -> Plane {
     let mut file = Vec::new();
     let written =
         JpegEncoder::new_with_quality(&mut file, quality).encode_image(&picture.to_gray());
-    let decoded = written.and_then(|()| image::load_from_memory(&file));
+    let decoded =
+        written.and_then(|()| DynamicImage::from_decoder(JpegDecoder::new(Cursor::new(&file))?));
     Plane::from_gray(&decoded.expect("JPEG in memory cannot fail").into_luma8())
 }
