@@ -5,6 +5,7 @@ use std::io::{Cursor, ErrorKind};
 use hoverprint_formats::{FormatError, wsq};
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
+use crate::palette_tiff::PaletteTiff;
 use crate::picture::check_size;
 use crate::{ExtractError, Picture};
 
@@ -19,6 +20,8 @@ impl Picture {
         }
         let format = image::guess_format(file).ok().filter(ImageFormat::reading_enabled);
         let format = format.ok_or(ExtractError::UnknownFormat)?;
+        let palette = (format == ImageFormat::Tiff).then(|| PaletteTiff::read(file)).flatten();
+        let file = palette.as_ref().map_or(file, |palette| &palette.as_grey);
         let mut decoder = ImageReader::with_format(Cursor::new(file), format).into_decoder()?;
         let (width, height) = decoder.dimensions();
         check_size(width, height)?;
@@ -26,7 +29,11 @@ impl Picture {
             return Err(ExtractError::Truncated);
         }
         let orientation = decoder.orientation()?;
-        Ok(Self::new(DynamicImage::from_decoder(decoder)?)?.oriented(orientation))
+        let mut image = DynamicImage::from_decoder(decoder)?;
+        if let Some(palette) = &palette {
+            image = palette.colour(&image.into_luma8()).into();
+        }
+        Ok(Self::new(image)?.oriented(orientation))
     }
 }
 

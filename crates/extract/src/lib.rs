@@ -24,6 +24,8 @@ mod error;
 mod hand;
 mod inference;
 mod known_answers;
+#[cfg(feature = "decode")]
+mod palette_tiff;
 pub mod parameters;
 mod picture;
 mod pipeline;

@@ -59,6 +59,29 @@ fn jpeg(image: &DynamicImage, colours: ColorType, set: fn(&mut Encoder<&mut Vec<
     file
 }
 
+/// Little-endian and uncompressed, with a palette from white to black.
+fn palette_tiff(width: u32, height: u32, indices: &[u8]) -> Vec<u8> {
+    let (short, long, map_at, pixels_at) = (3, 4, 110, 110 + 1536);
+    let entries: [(u16, u16, u32, u32); 8] = [
+        (256, long, 1, width),
+        (257, long, 1, height),
+        (258, short, 1, 8),
+        (262, short, 1, 3),
+        (273, long, 1, pixels_at),
+        (278, long, 1, height),
+        (279, long, 1, width * height),
+        (320, short, 768, map_at),
+    ];
+    let mut file = b"II*\0\x08\0\0\0\x08\0".to_vec();
+    for (tag, kind, count, value) in entries {
+        file.extend([tag, kind].map(u16::to_le_bytes).concat());
+        file.extend([count, value].map(u32::to_le_bytes).concat());
+    }
+    file.extend([0; 4]);
+    file.extend((0..3).flat_map(|_| (0..=255).rev()).flat_map(|level: u8| [level; 2]));
+    [&file, indices].concat()
+}
+
 #[test]
 fn all_eight_exif_orientations_give_one_template() {
     let folder = Folder::with_set();
@@ -99,8 +122,9 @@ fn lossless_forms_of_a_print_give_one_template() {
     let indices: Vec<u8> = print.iter().map(|level| 255 - level).collect();
     encoder.write_header().unwrap().write_image_data(&indices).unwrap();
     folder.write("palette.png", file);
+    folder.write("indexed.tif", palette_tiff(width, height, &indices));
 
-    let deep = ["deep.png", "deep-rgb.tif"];
+    let deep = ["deep.png", "deep-rgb.tif", "indexed.tif"];
     let others = ["rgb.bmp", "opaque.webp", "ink-on-glass.png", "misnamed.JPG", "palette.png"];
     assert_same_templates(&folder, &[&deep[..], &others].concat());
 }
