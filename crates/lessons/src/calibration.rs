@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use glam::{Affine2, Vec2};
-use hoverprint_extract::{CpuInference, Options, Picture, extract};
+use hoverprint_extract::{CpuInference, Options, Picture, cell_centre, extract};
 use hoverprint_matcher::features::measure;
 use hoverprint_simulate::photo::{self, Camera, PlacedFinger};
 use hoverprint_simulate::{Dice, Master, Scene};
-use hoverprint_template::{Finger, Kind};
+use hoverprint_template::{CELL_PX, Cell, Finger, Kind};
 use rayon::prelude::*;
 
 use crate::example::{Array, send};
@@ -15,7 +15,7 @@ use crate::real::Capture;
 /// A photo is rendered from every so-manyth print that training saw.
 const PHOTO_EVERY: usize = 4;
 /// For each number of photos in a pair.
-const IMPOSTOR_PAIRS: usize = 80_000;
+const IMPOSTOR_PAIRS: usize = 60_000;
 /// In pictures.
 const SMALL_SET: usize = 150;
 
@@ -24,6 +24,7 @@ struct Sample<'a> {
     /// A photo where the source is a print was rendered from it.
     kind: Kind,
     finger: Finger,
+    is_piece: bool,
 }
 
 /// Every genuine pair, and a draw of impostors. A rendered photo never meets its own source.
@@ -36,6 +37,7 @@ pub fn send_pairs(captures: &[Capture], inference: &CpuInference, seed: u64) -> 
             source,
             kind,
             finger: template.fingers.into_iter().max_by_key(|finger| finger.quality)?,
+            is_piece: false,
         })
     };
     let real = captures.par_iter().map(|source| Ok(sample(source, source.kind, &source.open()?)));
@@ -54,10 +56,12 @@ pub fn send_pairs(captures: &[Capture], inference: &CpuInference, seed: u64) -> 
     let rendered: Vec<_> = rendered.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
 
     let dice = &mut Dice::new(seed);
+    let pieces: Vec<_> = prints.iter().filter_map(|print| piece(print, dice)).collect();
     let mut sizes = vec![0; captures.iter().map(|capture| capture.manifest + 1).max().unwrap_or(0)];
     captures.iter().for_each(|capture| sizes[capture.manifest] += 1);
     for (probes, references) in [
         (&prints, &prints),
+        (&pieces, &prints),
         (&rendered, &prints),
         (&rendered, &rendered),
         (&photos, &prints),
@@ -70,7 +74,8 @@ pub fn send_pairs(captures: &[Capture], inference: &CpuInference, seed: u64) -> 
         let wanted = all.filter(|(probe, reference)| {
             let (from, to) = (probe.source, reference.source);
             // Impostors from one sensor are the most alike, and a small set needs all of its pairs.
-            let is_rare = from.manifest == to.manifest && sizes[from.manifest] < SMALL_SET;
+            let is_rare =
+                !probe.is_piece && from.manifest == to.manifest && sizes[from.manifest] < SMALL_SET;
             let is_once = !std::ptr::eq(probes, references) || from.path < to.path;
             let is_impostor = from.finger != to.finger && (is_rare || dice.chance(share));
             from.path != to.path && is_once && (from.is_mate_of(to) || is_impostor)
@@ -85,7 +90,11 @@ pub fn send_pairs(captures: &[Capture], inference: &CpuInference, seed: u64) -> 
 
 fn example(probe: &Sample, reference: &Sample, dice: &mut Dice) -> Vec<Array> {
     let (from, to) = (probe.source, reference.source);
-    let source = if from.manifest == to.manifest { from.manifest as f32 } else { -1.0 };
+    let source = match (probe.is_piece, from.manifest == to.manifest) {
+        (true, _) => -2.0,
+        (false, false) => -1.0,
+        (false, true) => from.manifest as f32,
+    };
     let fused = measure([&probe.finger, &reference.finger], true).features;
     let alone = measure([&probe.finger, &as_record(&reference.finger, dice)], false).features;
     let row = |name, values: &[f32]| Array::new(name, &[1, values.len()], values.to_vec());
@@ -106,6 +115,19 @@ fn example(probe: &Sample, reference: &Sample, dice: &mut Dice) -> Vec<Array> {
         row("minutiae_only.minutiae", &alone.minutiae),
         row("minutiae_only.warp", &alone.warp),
     ]
+}
+
+/// A small disc of a print. It has little in it to contradict a stranger, so scores must hold for it too.
+fn piece<'a>(print: &Sample<'a>, dice: &mut Dice) -> Option<Sample<'a>> {
+    let mut finger = print.finger.clone();
+    let cells = &mut finger.descriptors.as_mut()?.cells;
+    let place = |cell: &Cell| cell_centre(Vec2::new(cell.column.into(), cell.row.into()), CELL_PX);
+    let (centre, radius_px) = (place(dice.pick(cells)), dice.between(36.0, 76.0));
+    cells.retain(|cell| place(cell).distance(centre) < radius_px);
+    finger.minutiae.retain(|minutia| {
+        Vec2::new(minutia.x_px.into(), minutia.y_px.into()).distance(centre) < radius_px
+    });
+    Some(Sample { finger, is_piece: true, ..*print })
 }
 
 /// Another vendor's record is at true scale, and one from another space at the canvas's.

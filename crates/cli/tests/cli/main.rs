@@ -9,6 +9,7 @@ mod latent;
 mod matching;
 mod ordinary_files;
 mod real_data;
+mod real_data_accuracy;
 #[cfg(feature = "serve")]
 mod serve;
 mod support;
