@@ -49,23 +49,32 @@ def measure(name: str, count: int, write: Callable[[int, Path], object], *option
     ]
 
 
-def main(counts: list[int], folder: Path) -> None:
+def write_record(number: int, path: Path) -> None:
+    path.write_bytes(random_record(number))
+
+
+def print_linker(folder: Path) -> Callable[[int, Path], object]:
     product.simulate(folder, DISTINCT_PRINTS, photos=0, prints=1)
     prints = sorted(folder.glob("*.png"))
+    return lambda number, path: path.hardlink_to(prints[number % len(prints)])
 
-    def link_print(number: int, path: Path) -> None:
-        path.hardlink_to(prints[number % len(prints)])
 
-    def write_record(number: int, path: Path) -> None:
-        path.write_bytes(random_record(number))
-
-    rows = [measure("Prints", count, link_print, "--allow-duplicates") for count in counts]
-    rows += [measure("Records, with the duplicate check", n, write_record) for n in counts]
+def main(counts: list[int], files: str, folder: Path) -> None:
+    write = print_linker(folder) if files == "prints" else write_record
+    options = [] if files == "checked-records" else ["--allow-duplicates"]
+    rows = [measure(files, count, write, *options) for count in counts]
     print_table(["Files", "Count", "Time a file", "CPU time a file", "Peak memory"], rows)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="./dev bench imports", description=__doc__)
     parser.add_argument("counts", nargs="*", type=int, default=[1000, 10_000])
+    parser.add_argument(
+        "--files",
+        choices=["prints", "records", "checked-records"],
+        default="prints",
+        help="scanner prints, or random minutiae without or with the duplicate check",
+    )
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        main(parser.parse_args().counts, Path(scratch))
+        main(arguments.counts, arguments.files, Path(scratch))

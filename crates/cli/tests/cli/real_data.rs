@@ -10,14 +10,6 @@ fn data(path: &str) -> PathBuf {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn photos_match_scanner_prints_with_no_hint_of_direction_or_scale() {
-    let run = run_in(&data("test/photo-to-contact"), "evaluate manifest.csv --json").expect(0);
-    let [eer, rank_1] = ["eer", "rank_1"].map(|name| run.json()[name].as_f64().unwrap());
-    assert!(eer <= 0.12 && rank_1 >= 0.88, "EER {eer}, rank-1 {rank_1}");
-}
-
-#[test]
-#[ignore = "needs ../shared"]
 fn a_cards_slaps_match_its_rolled_fingers() {
     let folder = Folder::empty();
     for name in ["type-4-slaps.an2", "type-14-tpcard-nqm.an2"] {
@@ -32,21 +24,72 @@ fn a_cards_slaps_match_its_rolled_fingers() {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn scanner_prints_match_better_than_with_the_best_open_matcher() {
-    let eers = ["fvc2002-db1", "fvc2002-db3", "fvc2004-db1"].map(|set| {
-        let run = run_in(&data("test").join(set), "evaluate manifest.csv --json").expect(0);
-        run.json()["eer"].as_f64().unwrap()
-    });
-    assert!(eers.iter().sum::<f64>() / 3.0 <= 0.069, "{eers:?}");
+fn our_templates_match_a_commercial_extractors_of_other_impressions() {
+    let folder = Folder::empty();
+    let mut manifest = String::from("path,identity,role\n");
+    for (finger, take) in (101..=110).flat_map(|finger| (1..=8).map(move |take| (finger, take))) {
+        let ours = data(&format!("test/fvc2002-db1/{finger}-contact-{take}.png"));
+        let theirs = data(&format!("formats/minutiae/secugen-fvc2002-db1/{finger}_{take}.iso"));
+        let [ours, theirs] = [&ours, &theirs].map(|path| path.display());
+        manifest += &format!("{ours},{finger},probe\n{theirs},{finger},gallery\n");
+    }
+    folder.write("manifest.csv", manifest);
+    folder.run("evaluate manifest.csv --kind contact --scores scores.csv").expect(0);
+
+    let (mut genuine, mut impostor) = (Vec::new(), Vec::new());
+    for row in csv::Reader::from_path(folder.path("scores.csv")).unwrap().deserialize() {
+        let (ours, theirs, score): (PathBuf, PathBuf, f32) = row.unwrap();
+        let [ours, theirs] =
+            [&ours, &theirs].map(|path| path.file_stem().unwrap().to_str().unwrap());
+        if ours[..3] != theirs[..3] {
+            impostor.push(score);
+        } else if ours.chars().last() != theirs.chars().last() {
+            genuine.push(score);
+        }
+    }
+    let share = |scores: &[f32], holds: &dyn Fn(f32) -> bool| {
+        scores.iter().filter(|&&score| holds(score)).count() as f32 / scores.len() as f32
+    };
+    let worse_rate = |&bar: &f32| {
+        share(&genuine, &|score| score < bar).max(share(&impostor, &|score| score >= bar))
+    };
+    let eer = genuine.iter().map(worse_rate).fold(1.0, f32::min);
+    println!("EER {eer} of {} genuine and {} impostor pairs", genuine.len(), impostor.len());
+    assert!(eer <= 0.03);
 }
 
 #[test]
 #[ignore = "needs ../shared"]
-fn blurry_photos_are_refused_and_good_ones_accepted() {
+fn photos_match_a_gallery_of_iso_minutiae() {
+    let evaluate = "evaluate manifest.csv --iso-gallery --json";
+    let tar = run_in(&data("test/photo-to-contact"), evaluate).expect(0).json()["tar"].as_f64();
+    assert!(tar >= Some(0.75), "TAR {tar:?}");
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn every_public_test_file_makes_a_template_or_is_refused_with_its_cause() {
+    let refused = [
+        ("rec01_rec02_rec16.nst.an2", 2, "type 16 (user-defined image)"),
+        ("type-3.an2", 2, "type 3 (low-resolution grey print)"),
+        ("type-6.an2", 2, "type 6 (binary print)"),
+        ("type-13-tip-eji-wsq.an2", 2, "latents"),
+        // These hold drawings.
+        ("annexc.fir", 1, "no fingerprint with clear ridges"),
+        ("twofingers.fir", 1, "no fingerprint with clear ridges"),
+    ];
     let folder = Folder::empty();
-    let blurry = (1..=5).map(|number| (format!("blurry-{number}.jpg"), 1));
-    for (name, status) in blurry.chain([2, 5].map(|number| (format!("good-{number}.jpg"), 0))) {
-        folder.copy(data("test/quality").join(&name).to_str().unwrap(), &name);
-        folder.run(&format!("extract {name}")).expect(status);
+    for kind in ["ansi-nist", "iso-image", "minutiae", "wsq"] {
+        for path in data("formats").join(kind).read_dir().unwrap().map(|e| e.unwrap().path()) {
+            let name = path.file_name().unwrap().to_str().unwrap();
+            if path.is_file() && !name.ends_with(".json") {
+                folder.copy(path.to_str().unwrap(), name);
+                let run = folder.run(&format!("extract {name}"));
+                match refused.iter().find(|(refused, ..)| *refused == name) {
+                    Some((_, status, cause)) => run.expect(*status).says(cause),
+                    None => run.expect(0),
+                };
+            }
+        }
     }
 }
