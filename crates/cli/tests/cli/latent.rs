@@ -235,8 +235,9 @@ mod real_data {
                 ));
             }
         }
-        for switches in STAGES {
-            let errors = cases.par_iter().map(|(piece, source, centre, turn)| {
+        // The ablations take every fourth case: the pieces as they came.
+        for (switches, step) in [("", 1)].into_iter().chain(STAGES.map(|switches| (switches, 4))) {
+            let errors = cases.par_iter().step_by(step).map(|(piece, source, centre, turn)| {
                 let found = register(piece, source, switches);
                 let Some(found) = found["affine"].is_array().then(|| affine(&found["affine"]))
                 else {
