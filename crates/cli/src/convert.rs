@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use hoverprint_extract::{Options, Picture, Stage, Trace};
+use hoverprint_files::read_file;
 use hoverprint_formats::minutiae::{self, Standard, View};
 use hoverprint_formats::{Label, Print, STANDARD_PPI, ansi_nist, iso_image, wsq};
 use hoverprint_template::{Kind, NOMINAL_CANVAS_PPI, Template};
@@ -11,7 +12,7 @@ use image::imageops::{self, FilterType};
 use image::{GrayImage, RgbImage};
 
 use crate::output;
-use crate::reader::{Input, ReadArguments, Reader, read_file};
+use crate::reader::{Input, ReadArguments, Reader};
 
 const EXTENSIONS: &str = "\
   .png .wsq    a grey print; several fingers go to OUT-1-<position>.png, and so on

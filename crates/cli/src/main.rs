@@ -14,7 +14,6 @@ mod reader;
 #[cfg(feature = "serve")]
 mod serve;
 mod simulate;
-mod table;
 
 use std::process::ExitCode;
 

@@ -1,6 +1,5 @@
 //! Any file that holds fingerprints, to a template.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
@@ -8,12 +7,10 @@ use clap::ValueEnum;
 use hoverprint::{Extractor, ModelFiles};
 use hoverprint_extract::parameters::PPI_RANGE;
 use hoverprint_extract::{CpuInference, ExtractError, Options, Picture, Trace};
+use hoverprint_files::read_file;
 use hoverprint_formats::{FormatError, Record};
 use hoverprint_register::LatentTemplate;
 use hoverprint_template::{Kind, Template, TemplateError};
-
-/// An uncompressed 50 MP photo of 16 bits a channel has 300 MB.
-const MAX_FILE_BYTES: u64 = 512 << 20;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading images")]
@@ -121,18 +118,6 @@ fn stored_template(bytes: &[u8]) -> anyhow::Result<Option<Template>> {
         Err(TemplateError::NotATemplate) => Ok(None),
         template => Ok(Some(template?)),
     }
-}
-
-pub fn read_file(path: &Path) -> anyhow::Result<Vec<u8>> {
-    let file = std::fs::File::open(path)?;
-    let too_large = || format!("the file is larger than the limit of {} MB", MAX_FILE_BYTES >> 20);
-    let stated = file.metadata()?.len();
-    ensure!(stated <= MAX_FILE_BYTES, too_large());
-    // A pipe states no length.
-    let mut bytes = Vec::with_capacity(stated as usize);
-    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, too_large());
-    Ok(bytes)
 }
 
 pub struct Reader(Extractor);

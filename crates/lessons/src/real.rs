@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use glam::Vec2;
 use hoverprint_extract::Picture;
+use hoverprint_files::table;
 use hoverprint_raster::Plane;
 use hoverprint_simulate::photo::channels;
 use hoverprint_template::Kind;
@@ -46,31 +47,18 @@ pub fn manifests(data: &Path) -> Result<Vec<PathBuf>> {
 }
 
 pub fn captures(manifests: &[PathBuf]) -> Result<Vec<Capture>> {
-    #[derive(serde::Deserialize)]
-    struct Row {
-        path: PathBuf,
-        identity: String,
-        kind: Kind,
-    }
     let (mut captures, mut fingers) = (Vec::new(), HashMap::new());
     for (manifest, file) in manifests.iter().enumerate() {
-        let needs = || {
-            format!(
-                "{} must be comma-separated, with the columns path, identity and kind (photo or contact)",
-                file.display()
-            )
-        };
-        for row in csv::ReaderBuilder::new()
-            .trim(csv::Trim::All)
-            .from_path(file)
-            .with_context(needs)?
-            .deserialize()
-        {
-            let Row { path, identity, kind } = row.with_context(needs)?;
+        captures.extend(table::read(file, &["path", "identity", "kind"], |row| {
+            let kind = match row.require("kind")?.to_lowercase().as_str() {
+                "photo" => Kind::Photo,
+                "contact" => Kind::Contact,
+                other => bail!("the kind {other:?} is not photo or contact"),
+            };
             let next = fingers.len();
-            let finger = *fingers.entry(identity.to_lowercase()).or_insert(next);
-            captures.push(Capture { path: file.with_file_name(path), kind, finger, manifest });
-        }
+            let finger = *fingers.entry(row.require("identity")?.to_lowercase()).or_insert(next);
+            Ok(Capture { path: row.file()?, kind, finger, manifest })
+        })?);
     }
     Ok(captures)
 }

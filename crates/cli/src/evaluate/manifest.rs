@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
+use hoverprint_files::table;
 
 use crate::names::Names;
 use crate::reader::{ImageKind, parse_ppi};
-use crate::table;
 
 /// About 6,300 images compared all against all, in 1.5 GB.
 const MAX_PAIRS: usize = 20_000_000;

@@ -22,9 +22,11 @@ use rayon::prelude::*;
 use self::manifest::{Entry, Role};
 use self::study::{Matcher, Pair, Study};
 use self::summary::{Failure, Summary};
+use hoverprint_files::table;
+
 use crate::parallel::map_images;
 use crate::reader::{ReadArguments, Reader};
-use crate::{convert, output, table};
+use crate::{convert, output};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use hoverprint_files::{read_file, table};
 use hoverprint_formats::Record;
 use hoverprint_template::FingerPosition;
 use rayon::prelude::*;
 
 use super::pattern::{self, Pattern};
 use crate::names::Names;
-use crate::reader::{ImageKind, parse_ppi, read_file};
-use crate::{output, table};
+use crate::output;
+use crate::reader::{ImageKind, parse_ppi};
 
 /// A list's column outranks the pattern, and the pattern outranks the record.
 #[derive(clap::Args)]

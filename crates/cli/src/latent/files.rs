@@ -8,11 +8,12 @@ use hoverprint::picture_of;
 use hoverprint_extract::parameters::DEFAULT_PPI;
 use hoverprint_extract::segment::segment;
 use hoverprint_extract::{ExtractError, Options, Picture};
+use hoverprint_files::read_file;
 use hoverprint_formats::{Record, wsq};
 use hoverprint_register::{Against, Latent, LatentTemplate, Print, Reference, RegisterError};
 use hoverprint_template::{FingerPosition, Kind, Template};
 
-use crate::reader::{Input, Reader, parse_ppi, read_file};
+use crate::reader::{Input, Reader, parse_ppi};
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Reading the latent")]

@@ -38,7 +38,7 @@ fn extract(name: &str) -> Vec<Value> {
         folder.copy(path.to_str().unwrap(), name);
         command += &format!(" {name}");
     }
-    folder.run(&command).stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    folder.run(&command).json_lines()
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use csv::StringRecord;
 
-use crate::reader::read_file;
+use crate::read_file;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// How far down the header may lie, below titles and notes.
