@@ -104,8 +104,12 @@ fn time_scan(size: usize, rounds: usize) -> Value {
     let mut embedding = || Embedding(std::array::from_fn(|_| random.u64(..)));
     let (probe, gallery) = (embedding(), (0..size).map(|_| embedding()).collect::<Vec<_>>());
     let (ms, _) = time(rounds, || hoverprint_matcher::shortlist(&probe, &gallery, SHORTLIST));
-    let read =
-        || black_box(&gallery).iter().flat_map(|code| code.0).fold(0, |all, word| all ^ word);
+    // In four streams, as the scan does, and only one word of each cache line.
+    let read = || {
+        let (gallery, length) = (black_box(&gallery), size / 4);
+        let word = |step: usize, stream: usize| gallery[stream * length + step].0[0];
+        (0..length).fold(0, |all, at| all ^ word(at, 0) ^ word(at, 1) ^ word(at, 2) ^ word(at, 3))
+    };
     json!({"ms": ms, "reading_ms": time(rounds, read).0})
 }
 

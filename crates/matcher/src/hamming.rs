@@ -1,9 +1,11 @@
 //! The population-count kernels, compiled for each instruction set and chosen at run time.
 
-use std::collections::BinaryHeap;
-
 use hoverprint_template::Embedding;
 use multiversion::multiversion;
+
+/// A core fetches several streams of memory faster than one.
+const STREAMS: usize = 4;
+const INDEX_BITS: u32 = 48;
 
 /// For each query, its distance to the nearest candidate and that candidate's index.
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512vpopcntdq", "x86_64+avx2+popcnt"))]
@@ -23,19 +25,27 @@ pub fn nearest(queries: &[u64], candidates: &[u64]) -> Vec<(u32, usize)> {
 /// The indices of the `count` embeddings nearest to `probe`, nearest first. The scan is exact.
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512vpopcntdq", "x86_64+avx2+popcnt"))]
 pub fn shortlist(probe: &Embedding, gallery: &[Embedding], count: usize) -> Vec<usize> {
-    let mut kept = BinaryHeap::with_capacity(count.min(gallery.len()) + 1);
-    let mut bar = u32::MAX;
-    for (index, embedding) in gallery.iter().enumerate() {
-        let distance = probe.distance(embedding);
-        if distance < bar {
-            kept.push((distance, index));
-            if kept.len() > count {
-                kept.pop();
-                bar = kept.peek().map_or(0, |&(worst, _)| worst);
+    let key = |index: usize, distance: u32| u64::from(distance) << INDEX_BITS | index as u64;
+    let length = gallery.len() / STREAMS;
+    let streams: [_; STREAMS] = std::array::from_fn(|stream| &gallery[stream * length..][..length]);
+    let leftovers = STREAMS * length..gallery.len();
+    let mut kept: Vec<u64> = leftovers.map(|at| key(at, probe.distance(&gallery[at]))).collect();
+    let mut bar = u64::MAX;
+    for step in 0..length {
+        for (stream, embeddings) in streams.iter().enumerate() {
+            let key = key(stream * length + step, probe.distance(&embeddings[step]));
+            if key < bar {
+                kept.push(key);
+                // Pruning now and then is cheaper than keeping a heap.
+                if kept.len() / 2 > count {
+                    bar = *kept.select_nth_unstable(count).1;
+                    kept.truncate(count);
+                }
             }
         }
     }
-    kept.into_sorted_vec().into_iter().map(|(_, index)| index).collect()
+    kept.sort_unstable();
+    kept.iter().take(count).map(|key| (key % (1 << INDEX_BITS)) as usize).collect()
 }
 
 #[cfg(test)]
@@ -49,6 +59,8 @@ mod tests {
         let mut sorted: Vec<usize> = (0..gallery.len()).collect();
         sorted.sort_by_key(|&index| gallery[7].distance(&gallery[index]));
         assert_eq!(shortlist(&gallery[7], &gallery, 50), sorted[..50]);
+        assert_eq!(shortlist(&gallery[7], &gallery, 2000), sorted);
+        assert_eq!(shortlist(&gallery[1000], &gallery, 1), [1000]);
 
         let (queries, candidates) = gallery.as_slice().split_at(30);
         let [queries, candidates] =
