@@ -83,13 +83,13 @@ pub fn days_in_s(days: u16) -> i64 {
 /// The shortlist code of minutiae. Angles are in turns, unless they are in 256ths of one.
 pub mod stars {
     /// Each takes 11 bytes of memory.
-    pub const KEPT_MINUTIAE: usize = 40;
+    pub const KEPT_MINUTIAE: usize = 36;
     pub const NEIGHBOURS: usize = 4;
     /// A probe keeps more of both, since the two prints do not show the same ones. At most 64.
-    pub const PROBE_MINUTIAE: usize = 56;
-    pub const PROBE_NEIGHBOURS: usize = 8;
+    pub const PROBE_MINUTIAE: usize = 50;
+    pub const PROBE_NEIGHBOURS: usize = 10;
     /// A step of confidence outweighs this distance from the middle, in choosing whom to keep.
-    pub const CONFIDENCE_WORTH_PX: f32 = 10.0;
+    pub const CONFIDENCE_WORTH_PX: f32 = 15.0;
     /// A nearer neighbour has no steady bearing; farther ones share the last ring.
     pub const NEAREST_PX: f32 = 8.0;
     pub const FARTHEST_PX: f32 = 100.0;
@@ -97,16 +97,16 @@ pub mod stars {
     /// How far a neighbour strays between two prints. Records from scanners are not scaled to
     /// their ridges, as photos are.
     pub const PLACE_SLACK_PX: f32 = 2.0;
-    pub const SCALE_SLACK: f32 = 0.12;
-    pub const BEARING_SLACK: f32 = 0.025;
-    pub const DIRECTION_SLACK: f32 = 0.04;
+    pub const SCALE_SLACK: f32 = 0.18;
+    pub const BEARING_SLACK: f32 = 0.008;
+    pub const DIRECTION_SLACK: f32 = 0.035;
     /// Between two prints, in 256ths.
     pub const MAX_TURN: i8 = 32;
 
     /// Two pairs of mates agree if they turn alike and either predicts the other this nearly.
-    pub const MIN_AGREEING_COS: f32 = 0.93;
-    pub const AGREEING_PX: f32 = 8.0;
-    pub const AGREEING_SHARE: f32 = 0.2;
+    pub const MIN_AGREEING_COS: f32 = 0.96;
+    pub const AGREEING_PX: f32 = 6.0;
+    pub const AGREEING_SHARE: f32 = 0.27;
     /// Bounds the time that a crafted probe takes.
     pub const MAX_MATES: usize = 128;
     /// A score is divided by this plus the number of stars.

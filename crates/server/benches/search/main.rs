@@ -16,15 +16,15 @@ use prints::{Sample, as_record, read_manifest, read_templates};
 use reach::Pair;
 use trial::{Entry, Gallery, Outcome};
 
-/// Strangers who are left out of the gallery and search it, to count false positives.
-const UNENROLLED: usize = 1000;
+/// One stranger in this many is left out of the gallery and searches it, for false positives.
+const UNENROLLED_ONE_IN: usize = 21;
 const TOP_SHARE: f64 = 0.025;
 
 #[derive(Parser)]
 struct Arguments {
     /// A manifest of probes and of the prints that they should find
     set: PathBuf,
-    /// A folder of templates, each of another finger; 1,000 of them only search
+    /// A folder of templates, each of another finger
     #[arg(long, value_name = "DIR")]
     strangers: PathBuf,
     /// Manifests of other people's real prints, to rank the embedding among
@@ -90,7 +90,7 @@ fn by_minutiae(pairs: &[Pair], entries: &[Entry], unenrolled: &[Template]) {
             &outcomes(pairs, |identity, probe| gallery.search(identity, probe)),
         );
         if size == entries.len() {
-            print_false_positives(&gallery, &unenrolled[..UNENROLLED / 5]);
+            print_false_positives(&gallery, unenrolled);
         }
     }
 }
@@ -116,12 +116,14 @@ fn print_reach(pairs: &[Pair], strangers: &[Entry], real: &[Entry]) {
 fn main() -> Result<()> {
     let Arguments { set, strangers, others, minutiae_only, .. } = Arguments::parse();
     let (inference, strangers) = (CpuInference::bundled(), read_templates(&strangers)?);
-    ensure!(strangers.len() > 2 * UNENROLLED, "there are too few strangers");
+    ensure!(strangers.len() >= 2000, "it takes at least 2,000 strangers");
     let are_current = strangers.iter().all(|stranger| stranger.space == DESCRIPTOR_SPACE);
     ensure!(are_current || minutiae_only, "the strangers were extracted with other weights");
-    let (unenrolled, strangers) = strangers.split_at(UNENROLLED);
+    let (unenrolled, strangers) = strangers.split_at(strangers.len() / UNENROLLED_ONE_IN);
     let strangers: Vec<Entry> = strangers.iter().map(|print| (None, print)).collect();
 
+    let others = others.iter().map(|manifest| read_manifest(&inference, manifest));
+    let others: Vec<_> = others.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
     let (probes, prints): (Vec<Sample>, Vec<Sample>) =
         read_manifest(&inference, &set)?.into_iter().partition(|sample| sample.is_probe);
     let pairs = probes.iter().filter_map(|probe| {
@@ -141,8 +143,6 @@ fn main() -> Result<()> {
 
     if !minutiae_only {
         by_embedding(&pairs, &entries, unenrolled);
-        let others = others.iter().map(|manifest| read_manifest(&inference, manifest));
-        let others: Vec<_> = others.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
         let others = others.iter().filter_map(|other| Some((None, other.template.as_ref()?)));
         print_reach(&pairs, &strangers, &enrolled.chain(others).collect::<Vec<_>>());
     }

@@ -1,8 +1,9 @@
 use fastrand::Rng;
+use hoverprint_template::{Cell, DescriptorSpace, Minutia, Template, limits};
 use serde_json::{Value, json};
 
 use crate::credentials::routes;
-use crate::fingers::{base64, capture, enrolment, with};
+use crate::fingers::{base64, capture, descriptors, enrolment, probe, with};
 use crate::server::{SUBJECTS, start};
 
 #[test]
@@ -92,4 +93,41 @@ fn no_odd_value_in_any_documented_field_causes_a_server_error() {
             assert!(server.call(&format!("{route}?{query}"), body).status < 500, "{route}?{query}");
         }
     }
+}
+
+/// Within the format's limits, but like no finger: too few features, or all at the edges.
+fn degenerate(rng: &mut Rng) -> Template {
+    let mut template = capture(rng.u64(..2), 0);
+    let edges = [0, 1, 9, 500, limits::MAX_CANVAS_PX - 1];
+    let minutiae = (0..rng.choice([0, 1, 2, 3, 12]).unwrap()).map(|_| Minutia {
+        x_px: rng.choice(edges).unwrap(),
+        y_px: rng.choice(edges).unwrap(),
+        direction: rng.choice([0, 128, 255]).unwrap(),
+        confidence: rng.u8(1..=15),
+    });
+    template.fingers[0].minutiae = minutiae.collect();
+    let cells = &mut descriptors(&mut template).cells;
+    cells.truncate(rng.choice([1, 2, 16, 100]).unwrap());
+    let last = limits::MAX_GRID_SIDE - 1;
+    if rng.bool() {
+        cells.push(Cell { column: last, row: last, weight: 1, descriptor: rng.u64(..) });
+    }
+    if rng.bool() && !template.fingers[0].minutiae.is_empty() {
+        (template.space, template.fingers[0].descriptors) = (DescriptorSpace::NONE, None);
+    }
+    template
+}
+
+#[test]
+fn a_degenerate_template_causes_no_server_error_and_no_score_that_is_not_a_number() {
+    let ((_folder, server), mut rng) = (start(&[]), Rng::with_seed(1));
+    for subject in 0..20 {
+        let options = json!({"duplicate_check": false});
+        let enrolled = server.enrol_with(&subject.to_string(), &[degenerate(&mut rng)], options);
+        let found =
+            server.call("POST /v1/galleries/default/identify", &probe(&[degenerate(&mut rng)]));
+        assert!([201, 422].contains(&enrolled.status), "{enrolled:?}");
+        assert!(found.status == 422 || found.body["score"].is_f64(), "{found:?}");
+    }
+    assert!(server.subjects().len() > 10);
 }

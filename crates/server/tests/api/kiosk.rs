@@ -2,6 +2,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use crate::database;
 use crate::fingers::{capture, disguised};
 use crate::server::{SUBJECTS, column, start};
 
@@ -74,4 +75,7 @@ fn a_kiosk_pairs_once_by_a_typed_code_and_its_operator_sees_its_heartbeat() {
 
     let added = server.call("POST /v1/kiosks", &json!({"name": "gate"})).ok();
     assert_eq!(pair(added["code"].as_str().unwrap()).ok()["name"], "gate");
+    let late = folder.admin(&["kiosks", "add", "late"]);
+    database::column(&folder, "UPDATE api_keys SET pair_by = pair_by - 86400 RETURNING id");
+    pair(&late).assert_problem(401, "invalid-credential");
 }
