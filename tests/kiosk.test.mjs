@@ -88,6 +88,11 @@ test("an operator pairs a kiosk, tests its camera, sees its heartbeat and revoke
   await page.evaluate(() => dispatchEvent(new Event("online")));
   await page.getByText("Pair this kiosk").waitFor();
   await until(async () => (await camera.liveTracks()) === 0);
+
+  // As a start-up script would, with the revoked key still stored.
+  const renewed = await addKiosk("side-door-again");
+  await page.goto(`${server.url}/?kiosk&lang=en#pair=${renewed.code}`);
+  await reports(renewed, "ready");
 });
 
 test("a kiosk greets one person, forgets them, outlasts its worker and its server, and refuses the next", async (t) => {

@@ -23,7 +23,7 @@ pub fn page(engine: Engine) -> impl IntoView {
     let pairing = pairing::Pairing::start(key);
     let listener = move |event| match event {
         // The operator has revoked the key.
-        Event::Failed(problem) if problem.code == "invalid-credential" => pairing.forget(),
+        Event::Failed(problem) if problem.code == "invalid-credential" => pairing.ask(),
         _ => {}
     };
     let screen = Screen::new(engine, address::texts(), false, listener);

@@ -5,6 +5,7 @@ use gloo_timers::future::TimeoutFuture;
 use hoverprint_capture::Problem;
 use leptos::prelude::*;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::Storage;
@@ -16,6 +17,7 @@ use crate::screen::Screen;
 
 const STORED_KEY: &str = "hoverprint-kiosk-key";
 const RETRY_MS: u32 = 4_000;
+const PARDON_POLL_MS: u32 = 60_000;
 
 #[derive(Deserialize)]
 struct Paired {
@@ -25,27 +27,46 @@ struct Paired {
 #[derive(Clone, Copy)]
 pub struct Pairing {
     key: RwSignal<Option<String>>,
+    /// A start-up script brings the same, spent code at every boot, so it is tried only in need.
+    given_code: StoredValue<Option<String>>,
     complaint: RwSignal<Option<Problem>>,
 }
 
 impl Pairing {
-    /// Sets `key` to the stored one, or else to that of the code in `#pair=`. A start-up script
-    /// brings the same, spent code at every boot.
+    /// Sets `key` to the stored one, or else to that of the code in `#pair=`.
     pub fn start(key: RwSignal<Option<String>>) -> Self {
-        let pairing = Self { key, complaint: RwSignal::default() };
-        key.set(storage().and_then(|storage| storage.get_item(STORED_KEY).ok()?));
-        if let Some(code) = address::secret("pair") {
-            address::forget_secrets();
-            if key.read_untracked().is_none() {
-                spawn_local(pairing.redeem(code));
-            }
+        let given_code = StoredValue::new(address::secret("pair"));
+        let pairing = Self { key, given_code, complaint: RwSignal::default() };
+        address::forget_secrets();
+        match storage().and_then(|storage| storage.get_item(STORED_KEY).ok()?) {
+            Some(stored) => key.set(Some(stored)),
+            None => pairing.ask(),
         }
         pairing
     }
 
-    pub fn forget(self) {
-        storage().map(|storage| storage.remove_item(STORED_KEY));
-        self.key.set(None);
+    /// Asks to be paired, since there is no key or the server refuses it.
+    pub fn ask(self) {
+        let refused = self.key.write().take();
+        spawn_local(async move {
+            if let Some(code) = self.given_code.try_update_value(Option::take).flatten() {
+                self.redeem(code).await;
+            }
+            if refused.is_some() {
+                self.wait_for_pardon(Server { endpoint: address::folder(), credential: refused })
+                    .await;
+            }
+        });
+    }
+
+    /// A server that was started on the wrong data for a while must not unpair every kiosk.
+    async fn wait_for_pardon(self, server: Server) {
+        while self.key.get_untracked().is_none() {
+            if server.get::<IgnoredAny>("kiosk").await.is_ok() {
+                return self.key.set(server.credential);
+            }
+            TimeoutFuture::new(PARDON_POLL_MS).await;
+        }
     }
 
     async fn redeem(self, code: String) {
