@@ -46,7 +46,7 @@ def library_rows(native: Any, inputs: Inputs, galleries: list[int], rounds: int)
 def compare_row(inputs: Inputs, rounds: int) -> Row:
     photos = inputs.large_photos
     command = (product.BINARY, "compare", *photos, "--no-quality-gate")
-    ours_ms = median_ms(rounds, lambda: product.run(*command, threads=2))
+    ours_ms = median_ms(rounds, lambda: product.run(*command, cores=2))
     peer_ms = median_ms(rounds, lambda: [peers.decode(path.read_bytes()) for path in photos])
     work, peer = "`compare` of two 12 MP JPEGs", "libjpeg-turbo, decoding alone"
     return beside(work, ours_ms, peer, peer_ms, 0.5)
@@ -54,7 +54,7 @@ def compare_row(inputs: Inputs, rounds: int) -> Row:
 
 def register_row(inputs: Inputs, rounds: int) -> Row:
     command = (product.BINARY, "register", *inputs.latent_and_print)
-    ours_ms = median_ms(rounds, lambda: product.run(*command, threads=1))
+    ours_ms = median_ms(rounds, lambda: product.run(*command, cores=1))
     return beside("`register` of an 800×768 pair", ours_ms, "its budget", 300, 1)
 
 
@@ -66,12 +66,12 @@ def two_core_rows(inputs: Inputs, rounds: int) -> list[Row]:
         "import": lambda out: [inputs.manifest, "--no-quality-gate", "--consent=-", "--data", out],
     }
 
-    def run(name: str, threads: int) -> None:
+    def run(name: str, cores: int) -> None:
         with tempfile.TemporaryDirectory() as out:
-            product.run(product.BINARY, name, *commands[name](out), threads=threads)
+            product.run(product.BINARY, name, *commands[name](out), cores=cores)
 
     rows = []
     for name in commands:
-        one, two = (median_ms(min(rounds, 3), partial(run, name, threads)) for threads in (1, 2))
+        one, two = (median_ms(min(rounds, 3), partial(run, name, cores)) for cores in (1, 2))
         rows.append(beside(f"`{name}` of {len(files)} files, two cores", two, "one core", one, 1.8))
     return rows

@@ -11,13 +11,12 @@ ROOT = Path(__file__).resolve().parent.parent
 BINARY = Path(os.environ.get("HOVERPRINT", ROOT / "target/release/hoverprint"))
 
 
-def run(*command: object, threads: int | None = None) -> str:
+def run(*command: object, cores: int | None = None) -> str:
     """Returns stdout. Exit status 1, no match or a refusal, is a result like any other."""
-    limit = {"RAYON_NUM_THREADS": str(threads)} if threads else {}
     words = [str(word) for word in command]
-    done = subprocess.run(
-        words, stdout=subprocess.PIPE, text=True, env=os.environ | limit, check=False
-    )
+    allowed = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
+    pinned = ["taskset", "--cpu-list", allowed] if cores else []
+    done = subprocess.run([*pinned, *words], stdout=subprocess.PIPE, text=True, check=False)
     if done.returncode not in ((0, 1) if command[0] == BINARY else (0,)):
         raise SystemExit(f"{words[0]} {words[1]} failed with status {done.returncode}")
     return done.stdout
@@ -39,6 +38,5 @@ def native(*arguments: object) -> Any:
 
 
 def time_leader(frames: list[Path]) -> float:
-    one_core = ["taskset", "--cpu-list", min(os.sched_getaffinity(0))]
-    python = ["env", "KERAS_BACKEND=jax", sys.executable]
-    return float(run(*one_core, *python, ROOT / "bench/leader.py", *frames))
+    python = ["env", "KERAS_BACKEND=tensorflow", "TF_CPP_MIN_LOG_LEVEL=2", sys.executable]
+    return float(run(*python, ROOT / "bench/leader.py", *frames, cores=1))
