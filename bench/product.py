@@ -32,9 +32,7 @@ def simulate(folder: Path, fingers: int, photos: int, prints: int, latents: int 
 def native(*arguments: object) -> Any:
     """Runs crates/cli/benches/native.rs."""
     bench = ["cargo", "bench", "--quiet", "--locked", "--manifest-path", ROOT / "Cargo.toml"]
-    return json.loads(
-        run(*bench, "--package", "hoverprint-cli", "--bench", "native", "--", *arguments)
-    )
+    return json.loads(run(*bench, "--bench", "native", "--", *arguments))
 
 
 def time_leader(frames: list[Path]) -> float:
