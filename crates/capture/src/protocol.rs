@@ -14,12 +14,13 @@ use wasm_bindgen::JsValue;
 pub enum Request {
     /// Loads the networks from the folder at the URL `assets`. Answers [`Started`].
     Start { assets: String, backend: BackendChoice },
-    /// Finds the fingertips in an `ImageBitmap`. Answers [`crate::guidance::Sighting`].
+    /// Finds the fingertips in an `ImageBitmap` or a `VideoFrame`.
+    /// Answers [`crate::guidance::Sighting`].
     Look {
         #[serde(with = "preserve")]
         frame: JsValue,
     },
-    /// Takes an `ImageBitmap` or an image file's `Blob`. Answers [`Extraction`].
+    /// Takes an `ImageBitmap`, a `VideoFrame` or an image file's `Blob`. Answers [`Extraction`].
     Extract {
         #[serde(with = "preserve")]
         source: JsValue,

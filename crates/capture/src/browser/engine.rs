@@ -64,11 +64,11 @@ impl Engine {
         self.0.started.borrow().as_ref()?.gpu_refusal.clone()
     }
 
-    pub async fn look(&self, frame: ImageBitmap) -> Result<Sighting, Problem> {
-        self.ask(Request::Look { frame: frame.into() }).await
+    pub async fn look(&self, frame: JsValue) -> Result<Sighting, Problem> {
+        self.ask(Request::Look { frame }).await
     }
 
-    /// `source` is an `ImageBitmap`, which this uses up, or an image file.
+    /// `source` is an `ImageBitmap` or a `VideoFrame`, which this uses up, or an image file.
     pub async fn extract(
         &self,
         source: JsValue,
@@ -181,7 +181,7 @@ impl Link {
             Request::Look { frame: source }
             | Request::SecondHalf { frame: source, .. }
             | Request::Extract { source, .. }
-                if source.has_type::<ImageBitmap>() =>
+                if !source.has_type::<Blob>() =>
             {
                 Array::of1(source)
             }

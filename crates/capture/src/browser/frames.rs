@@ -5,12 +5,21 @@ use std::cell::RefCell;
 use js_sys::Promise;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{HtmlVideoElement, ImageBitmap};
+use web_sys::HtmlVideoElement;
 
 use crate::js;
 
 /// A video that is scrolled out of view may present no frames, though it still has them.
 const FRAME_WAIT_MS: u32 = 100;
+
+/// A `VideoFrame` or an `ImageBitmap`. Whoever has it last closes it, or a camera runs out of them.
+pub struct Frame(pub JsValue);
+
+impl Frame {
+    pub fn close(self) {
+        js::call(&self.0, "close", &[]).ok();
+    }
+}
 
 pub struct Frames {
     video: HtmlVideoElement,
@@ -26,12 +35,25 @@ impl Frames {
 
     /// The newest frame at full resolution, or `None` while there is none. `takePhoto` would give
     /// more pixels, but it rejects on many devices and races with `applyConstraints`.
-    pub async fn next(&self) -> Option<ImageBitmap> {
+    pub async fn next(&self) -> Option<Frame> {
         let newer = JsFuture::from(self.newer.borrow().clone());
         js::within(FRAME_WAIT_MS, newer).await;
         *self.newer.borrow_mut() = next_presentation(&self.video);
-        let frame = js::create_image_bitmap(&self.video, &JsValue::UNDEFINED).await;
-        frame.ok().map(JsCast::unchecked_into)
+        match self.video_frame() {
+            Some(frame) => Some(frame),
+            None => js::create_image_bitmap(&self.video, &JsValue::UNDEFINED).await.ok().map(Frame),
+        }
+    }
+
+    /// Costs this thread nothing, where a bitmap costs it a conversion of every pixel. `None`
+    /// without WebCodecs, or if the frame is not turned as the video is.
+    fn video_frame(&self) -> Option<Frame> {
+        let frame = Frame(js::construct("VideoFrame", &[&self.video]).ok()?);
+        if js::get(&frame.0, &["displayWidth"]) == self.video.video_width() {
+            return Some(frame);
+        }
+        frame.close();
+        None
     }
 }
 

@@ -6,9 +6,9 @@ use std::rc::Rc;
 use gloo_events::EventListener;
 use gloo_timers::future::TimeoutFuture;
 use hoverprint_template::{FingerPosition, Kind, Template};
-use web_sys::{Document, HtmlVideoElement, ImageBitmap};
+use web_sys::{Document, HtmlVideoElement};
 
-use super::frames::Frames;
+use super::frames::{Frame, Frames};
 use super::{Camera, Controls, Engine};
 use crate::Problem;
 use crate::burst::Burst;
@@ -98,9 +98,8 @@ impl Viewfinder {
 
     /// Opens the camera while the networks load.
     pub async fn open(&self) -> Result<(), Problem> {
-        let ((frame, _), ()) = futures::try_join!(self.frame(), self.engine.warm_up())?;
-        frame.close();
-        Ok(())
+        let camera = async { self.frame().await.map(|(frame, _)| frame.close()) };
+        futures::try_join!(camera, self.engine.warm_up()).map(drop)
     }
 
     pub fn camera(&self) -> Option<Rc<Camera>> {
@@ -119,7 +118,7 @@ impl Viewfinder {
         let started_ms = now_ms();
         loop {
             let (frame, controls) = self.frame().await?;
-            let sighting = self.engine.look(frame).await?;
+            let sighting = self.engine.look(frame.0).await?;
             let seen_ms = now_ms();
             let advice = guide.see(seen_ms, &sighting);
             (self.show)(Glimpse { instruction: advice.instruction, sighting, controls });
@@ -156,7 +155,7 @@ impl Viewfinder {
     /// Looks at one frame, and shows it with the instruction.
     pub async fn sees_hand(&self, instruction: Instruction) -> Result<bool, Problem> {
         let (frame, controls) = self.frame().await?;
-        let sighting = self.engine.look(frame).await?;
+        let sighting = self.engine.look(frame.0).await?;
         let in_view = sighting.has_hand();
         (self.show)(Glimpse { instruction, sighting, controls });
         Ok(in_view)
@@ -169,7 +168,7 @@ impl Viewfinder {
         pictures: bool,
     ) -> Result<Result<Capture, Instruction>, Problem> {
         let (frame, _) = self.frame().await?;
-        match self.engine.extract(frame.into(), Some(Kind::Photo), pictures).await {
+        match self.engine.extract(frame.0, Some(Kind::Photo), pictures).await {
             Ok(extraction) => {
                 let capture = Capture::new(extraction)?;
                 Ok(wanted.objection(&capture.positions()).map_or(Ok(capture), Err))
@@ -186,7 +185,7 @@ impl Viewfinder {
     }
 
     /// Opens the camera if it is closed or has ended.
-    async fn frame(&self) -> Result<(ImageBitmap, Controls), Problem> {
+    async fn frame(&self) -> Result<(Frame, Controls), Problem> {
         let mut waiting_since_ms = now_ms();
         while now_ms() - waiting_since_ms < NO_FRAME_MS {
             self.camera.borrow_mut().take_if(|camera| camera.has_ended() || self.document.hidden());

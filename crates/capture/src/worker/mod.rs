@@ -74,7 +74,7 @@ impl From<ExtractError> for Problem {
 
 /// Always on the CPU: the segmenter is small, and this keeps guidance clear of a GPU's stalls.
 async fn look(frame: JsValue) -> Result<Sighting, Problem> {
-    let preview = pixels::preview(frame.unchecked_into())?;
+    let preview = pixels::preview(&frame)?;
     let fingertips = find_fingertips(&backend()?.cpu, &preview.picture).await?;
     if backend()?.is_on_cpu() {
         Rc::clone(&backend()?.partner).notice(fingertips.len());
@@ -95,6 +95,7 @@ async fn extraction(
 ) -> Result<Extraction, Problem> {
     let backend = backend()?;
     let mut recorder = Recorder::new(pictures);
+    let source = pixels::release_video_frame(source).await?;
     // The stage viewer wants every finger's pictures from this worker.
     let shared = if pictures { None } else { backend.partner.wants(&source).await };
     let picture = pixels::read(source).await?;

@@ -25,14 +25,25 @@ pub struct Preview {
     pub brightness: f32,
 }
 
-pub fn preview(frame: ImageBitmap) -> Result<Preview, Problem> {
-    let frame_px = Vec2::new(frame.width() as f32, frame.height() as f32);
+/// Takes an `ImageBitmap` or a `VideoFrame`.
+pub fn preview(frame: &JsValue) -> Result<Preview, Problem> {
+    let frame_px = Vec2::from(sides(frame).map(|side| side as f32));
     let scale = (GUIDANCE_PX / f64::from(frame_px.max_element())).min(1.0);
     let (width, height, rgba) = rasterise(frame, scale).map_err(js::problem("worker-failed"))?;
     let green: u32 = rgba.chunks_exact(4).map(|pixel| u32::from(pixel[1])).sum();
     let brightness = green as f32 / (255 * width * height) as f32;
     let picture = Picture::from_rgba(width, height, rgba)?;
     Ok(Preview { picture, frame_px, scale: scale as f32, brightness })
+}
+
+/// Swaps a `VideoFrame` for an `ImageBitmap`, so that the camera has its buffer back at once.
+pub async fn release_video_frame(source: JsValue) -> Result<JsValue, Problem> {
+    if js::get(&source, &["displayWidth"]).is_undefined() {
+        return Ok(source);
+    }
+    let bitmap = js::create_image_bitmap(&source, &JsValue::UNDEFINED).await;
+    js::call(&source, "close", &[]).ok();
+    bitmap.map_err(js::problem("worker-failed"))
 }
 
 /// Takes an `ImageBitmap` or a file's `Blob`.
@@ -97,24 +108,29 @@ fn read_bitmap(bitmap: ImageBitmap) -> Result<Picture, Problem> {
         return Err(ExtractError::TooLarge(width, height).into());
     }
     let scale = (WORKING_PIXELS / pixels).sqrt().min(1.0);
-    let (width, height, rgba) = rasterise(bitmap, scale).map_err(js::problem("worker-failed"))?;
+    let (width, height, rgba) = rasterise(&bitmap, scale).map_err(js::problem("worker-failed"))?;
     Ok(Picture::from_rgba(width, height, rgba)?)
 }
 
-fn rasterise(bitmap: ImageBitmap, scale: f64) -> Result<(u32, u32, Vec<u8>), JsValue> {
-    let [width, height] =
-        [bitmap.width(), bitmap.height()].map(|side| (f64::from(side) * scale).floor().max(1.0));
+fn sides(frame: &JsValue) -> [f64; 2] {
+    let side = |name| js::get(frame, &[name]).as_f64();
+    [["width", "displayWidth"], ["height", "displayHeight"]]
+        .map(|[of_bitmap, of_video]| side(of_bitmap).or(side(of_video)).unwrap_or_default())
+}
+
+fn rasterise(frame: &JsValue, scale: f64) -> Result<(u32, u32, Vec<u8>), JsValue> {
+    let [width, height] = sides(frame).map(|side| (side * scale).floor().max(1.0));
     let canvas = OffscreenCanvas::new(width as u32, height as u32)?;
     let options = js::dictionary(json!({ "willReadFrequently": true }));
     let context: OffscreenCanvasRenderingContext2d = canvas
         .get_context_with_context_options("2d", &options)?
         .ok_or("the browser has no 2D canvas in workers")?
         .unchecked_into();
-    context.draw_image_with_image_bitmap_and_dw_and_dh(&bitmap, 0.0, 0.0, width, height)?;
-    bitmap.close();
     let zero = JsValue::from(0);
+    js::call(&context, "drawImage", &[frame, &zero, &zero, &width.into(), &height.into()])?;
     let pixels =
         js::call(&context, "getImageData", &[&zero, &zero, &width.into(), &height.into()])?;
+    js::call(frame, "close", &[])?;
     // Safari holds a canvas's memory until it is resized.
     canvas.set_width(0);
     Ok((width as u32, height as u32, pixels.unchecked_into::<ImageData>().data().0))
