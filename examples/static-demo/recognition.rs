@@ -18,8 +18,15 @@ async fn template(engine: &Engine, person: u32, kind: Kind) -> Vec<u8> {
     engine.extract(picture.into(), Some(kind), false).await.unwrap().template.into_vec()
 }
 
+/// The test runner wraps each worker in a late import, which loses the first message to it.
+fn restore_workers() {
+    let original = js::get(&js_sys::global(), &["Worker", "prototype", "constructor"]);
+    js_sys::Reflect::set(&js_sys::global(), &"Worker".into(), &original).unwrap();
+}
+
 #[wasm_bindgen_test]
 async fn a_photo_matches_its_own_scanner_print_and_not_a_strangers() {
+    restore_workers();
     let origin = js::get(&js_sys::global(), &["origin"]).as_string().unwrap();
     let engine = Engine::new(origin + DEMO, BackendChoice::Cpu);
     let photo = template(&engine, 1, Kind::Photo).await;
