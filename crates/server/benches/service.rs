@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use clap::Parser;
-use hoverprint_extract::{CpuInference, Options, Picture, extract};
+use hoverprint::{Extractor, Options, Picture};
 use hoverprint_server::{DataArguments, LocalGallery};
 use hoverprint_simulate::Person;
 use hoverprint_template::{DescriptorSpace, Embedding, FingerPosition, Template};
@@ -38,11 +38,11 @@ struct Arguments {
     bench: bool,
 }
 
-fn scans(inference: &CpuInference, people: usize, take: u64) -> Result<Vec<Template>> {
+fn scans(extractor: &Extractor, people: usize, take: u64) -> Result<Vec<Template>> {
     let scan = |person: usize| {
         let print = Person::new(person as u64).scan(FingerPosition::RightIndex, take);
         let options = Options { quality_gate: false, ..Options::default() };
-        Ok(pollster::block_on(extract(inference, &Picture::new(print.into())?, &options, &mut ()))?)
+        Ok(extractor.template_of(&Picture::new(print.into())?, &options, &mut ())?)
     };
     (0..people).into_par_iter().map(scan).collect()
 }
@@ -144,11 +144,11 @@ fn percentile(mut times: Vec<Duration>, percent: usize) -> Duration {
 
 fn main() -> Result<()> {
     let Arguments { subjects, database, .. } = Arguments::parse();
-    let (inference, folder) = (CpuInference::bundled(), tempfile::tempdir()?);
+    let (extractor, folder) = (Extractor::new(), tempfile::tempdir()?);
     let store = if database.is_some() { "PostgreSQL" } else { "SQLite" };
     let data = DataArguments { database, ..DataArguments::in_folder(folder.path().to_owned()) };
-    let probes = scans(&inference, CLIENTS, 1)?;
-    fill(&data, &scans(&inference, CLIENTS + FILLER_PRINTS, 0)?, subjects)?;
+    let probes = scans(&extractor, CLIENTS, 1)?;
+    fill(&data, &scans(&extractor, CLIENTS + FILLER_PRINTS, 0)?, subjects)?;
     let cores = std::thread::available_parallelism()?;
     println!("| Server on {store}, {subjects} fingers, {cores} cores | Result |\n|---|---|");
 

@@ -1,15 +1,15 @@
 //! A 256-bit key, and what the service does with one.
 
-use chacha20poly1305::aead::{Aead, KeyInit, Payload};
-use chacha20poly1305::{XChaCha20Poly1305, XNonce};
+use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, Nonce, UnboundKey};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::problem::{Problem, Result};
 
-const NONCE_BYTES: usize = 24;
-/// A nonce, a key and a tag.
-pub const SEALED_KEY_BYTES: usize = NONCE_BYTES + 32 + 16;
+const SALT_BYTES: usize = 24;
+const TAG_BYTES: usize = 16;
+/// A salt, a key and a tag.
+pub const SEALED_KEY_BYTES: usize = SALT_BYTES + 32 + TAG_BYTES;
 
 #[derive(Clone)]
 pub struct Secret(pub [u8; 32]);
@@ -54,16 +54,21 @@ impl Secret {
 
     /// Encrypts, such that only the same `purpose` opens the result.
     pub fn seal(&self, purpose: &str, plain: &[u8]) -> Vec<u8> {
-        let nonce: [u8; NONCE_BYTES] = random_bytes();
-        let payload = Payload { msg: plain, aad: purpose.as_bytes() };
-        let sealed = self.cipher().encrypt(&nonce.into(), payload);
-        [&nonce[..], &sealed.expect("a record is shorter than 256 GB")].concat()
+        let mut sealed = [&random_bytes::<SALT_BYTES>()[..], plain, &[0; TAG_BYTES]].concat();
+        let (salt, rest) = sealed.split_at_mut(SALT_BYTES);
+        let ((text, place_of_tag), (cipher, nonce)) =
+            (rest.split_at_mut(plain.len()), self.cipher(salt));
+        let tag = cipher.seal_in_place_separate_tag(nonce, Aad::from(purpose), text);
+        place_of_tag.copy_from_slice(tag.expect("a record is shorter than 256 GB").as_ref());
+        sealed
     }
 
     pub fn open(&self, purpose: &str, sealed: &[u8]) -> Result<Vec<u8>> {
-        let opened = sealed.split_at_checked(NONCE_BYTES).and_then(|(nonce, msg)| {
-            let payload = Payload { msg, aad: purpose.as_bytes() };
-            self.cipher().decrypt(XNonce::from_slice(nonce), payload).ok()
+        let opened = sealed.split_at_checked(SALT_BYTES).and_then(|(salt, rest)| {
+            let (mut text, (cipher, nonce)) = (rest.to_vec(), self.cipher(salt));
+            let length = cipher.open_in_place(nonce, Aad::from(purpose), &mut text).ok()?.len();
+            text.truncate(length);
+            Some(text)
         });
         opened.ok_or_else(|| Problem::internal(format!("a stored record is damaged: {purpose}")))
     }
@@ -76,7 +81,32 @@ impl Secret {
         Ok(serde_json::from_slice(&self.open(purpose, sealed)?)?)
     }
 
-    fn cipher(&self) -> XChaCha20Poly1305 {
-        XChaCha20Poly1305::new(&self.0.into())
+    /// Each record's random salt gives it a key of its own, so one nonce serves them all.
+    fn cipher(&self, salt: &[u8]) -> (LessSafeKey, Nonce) {
+        let key = blake3::keyed_hash(&self.0, salt);
+        let key = UnboundKey::new(&CHACHA20_POLY1305, key.as_bytes()).expect("it has 256 bits");
+        (LessSafeKey::new(key), Nonce::assume_unique_for_key([0; 12]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_record_opens_only_whole_with_its_key_and_for_its_purpose() {
+        let key = Secret::random();
+        let sealed = key.seal("profile", &[7; 32]);
+        assert_eq!(sealed.len(), SEALED_KEY_BYTES);
+        assert_eq!(key.open("profile", &sealed).unwrap(), [7; 32]);
+        assert_ne!(sealed[SALT_BYTES..], key.seal("profile", &[7; 32])[SALT_BYTES..]);
+        assert!(key.open("codes", &sealed).is_err());
+        assert!(Secret::random().open("profile", &sealed).is_err());
+        for place in 0..sealed.len() {
+            let mut changed = sealed.clone();
+            changed[place] ^= 1;
+            assert!(key.open("profile", &changed).is_err());
+            assert!(key.open("profile", &sealed[..place]).is_err());
+        }
     }
 }

@@ -8,7 +8,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use hoverprint_extract::{CpuInference, DESCRIPTOR_SPACE};
+use hoverprint::Extractor;
+use hoverprint_extract::DESCRIPTOR_SPACE;
 use hoverprint_template::Template;
 use rayon::prelude::*;
 
@@ -115,17 +116,17 @@ fn print_reach(pairs: &[Pair], strangers: &[Entry], real: &[Entry]) {
 
 fn main() -> Result<()> {
     let Arguments { set, strangers, others, minutiae_only, .. } = Arguments::parse();
-    let (inference, strangers) = (CpuInference::bundled(), read_templates(&strangers)?);
+    let (extractor, strangers) = (Extractor::new(), read_templates(&strangers)?);
     ensure!(strangers.len() >= 2000, "it takes at least 2,000 strangers");
     let are_current = strangers.iter().all(|stranger| stranger.space == DESCRIPTOR_SPACE);
     ensure!(are_current || minutiae_only, "the strangers were extracted with other weights");
     let (unenrolled, strangers) = strangers.split_at(strangers.len() / UNENROLLED_ONE_IN);
     let strangers: Vec<Entry> = strangers.iter().map(|print| (None, print)).collect();
 
-    let others = others.iter().map(|manifest| read_manifest(&inference, manifest));
+    let others = others.iter().map(|manifest| read_manifest(&extractor, manifest));
     let others: Vec<_> = others.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
     let (probes, prints): (Vec<Sample>, Vec<Sample>) =
-        read_manifest(&inference, &set)?.into_iter().partition(|sample| sample.is_probe);
+        read_manifest(&extractor, &set)?.into_iter().partition(|sample| sample.is_probe);
     let pairs = probes.iter().filter_map(|probe| {
         let mates: Vec<_> =
             prints.iter().filter(|print| print.identity == probe.identity).collect();

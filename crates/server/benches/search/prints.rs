@@ -4,9 +4,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use hoverprint_extract::{CpuInference, ExtractError, Options, Picture, extract};
+use hoverprint::{Extractor, Options};
 use hoverprint_formats::minutiae::View;
-use hoverprint_formats::{FormatError, Print, Record};
 use hoverprint_template::{DescriptorSpace, Kind, Template};
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -28,7 +27,7 @@ pub struct Sample {
 }
 
 /// Where the role is `both`, an identity's first image is enrolled and the others are probes.
-pub fn read_manifest(inference: &CpuInference, path: &Path) -> Result<Vec<Sample>> {
+pub fn read_manifest(extractor: &Extractor, path: &Path) -> Result<Vec<Sample>> {
     let reader = csv::Reader::from_path(path).with_context(|| path.display().to_string())?;
     let rows: Vec<Row> = reader.into_deserialize().collect::<Result<_, _>>()?;
     let mut seen = HashSet::new();
@@ -37,28 +36,16 @@ pub fn read_manifest(inference: &CpuInference, path: &Path) -> Result<Vec<Sample
     let are_probes: Vec<_> = rows.iter().map(is_probe).collect();
     let sample = |(row, is_probe): (Row, bool)| {
         let bytes = std::fs::read(path.with_file_name("").join(&row.path))?;
-        let template = pollster::block_on(template_of(inference, &bytes, &row)).ok();
+        let options = Options {
+            kind: Some(row.kind),
+            ppi: row.ppi,
+            quality_gate: false,
+            ..Options::default()
+        };
+        let template = extractor.template_with(&bytes, &options, &mut ()).ok();
         Ok(Sample { identity: row.identity, is_probe, template })
     };
     rows.into_par_iter().zip(are_probes).map(sample).collect()
-}
-
-async fn template_of(
-    inference: &CpuInference,
-    bytes: &[u8],
-    row: &Row,
-) -> Result<Template, ExtractError> {
-    let options =
-        Options { kind: Some(row.kind), ppi: row.ppi, quality_gate: false, ..Options::default() };
-    let run = async |picture| extract(inference, &picture, &options, &mut ()).await;
-    match Record::read(bytes) {
-        Err(FormatError::UnknownFormat) => run(Picture::decode(bytes)?).await,
-        record => {
-            record?
-                .template(async |print: Print| run(Picture::new(print.image.into())?).await)
-                .await
-        }
-    }
 }
 
 pub fn read_templates(folder: &Path) -> Result<Vec<Template>> {

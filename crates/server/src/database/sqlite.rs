@@ -19,6 +19,8 @@ pub fn connect(path: &Path) -> Result<rusqlite::Connection> {
     connection.execute_batch(
         "PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON;",
     )?;
+    // A checkpoint stalls the writers. At the default of 1,000 pages, one verification in 25 waits.
+    connection.pragma_update(None, "wal_autocheckpoint", 16_000)?;
     Ok(connection)
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use hoverprint_extract::{CpuInference, Options, Picture, extract};
+use hoverprint::{Extractor, Options, Picture};
 use hoverprint_simulate::Person;
 use hoverprint_template::FingerPosition::RightIndex;
 use image::{GrayImage, ImageFormat};
@@ -33,11 +33,10 @@ fn photos_verify_against_a_scanner_file_and_a_second_photo_is_no_replay() {
     let wsq = hoverprint_formats::wsq::encode(&alice.scan(RightIndex, 2), Some(500.0)).unwrap();
     enrol("alias", &wsq).assert_problem(409, "duplicate");
 
-    let inference = CpuInference::bundled();
+    let extractor = Extractor::new();
     for (person, seed, status) in [(&bob, 1, "retry"), (&alice, 1, "done"), (&alice, 2, "done")] {
         let picture = Picture::new(person.photo(RightIndex, seed).into()).unwrap();
-        let template =
-            pollster::block_on(extract(&inference, &picture, &Options::default(), &mut ()));
+        let template = extractor.template_of(&picture, &Options::default(), &mut ());
         let session = server.open("verify", "alice", json!({}));
         assert_eq!(server.submit(&session, &template.unwrap()).ok()["status"], status);
     }
