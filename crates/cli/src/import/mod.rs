@@ -89,17 +89,18 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
 
     let progress = output::progress("Importing", items.len());
     let mut tally = Tally { files: items.len(), ..Tally::default() };
-    std::thread::scope(|scope| {
+    // Enrolment searches on the common pool, where it would wait behind a whole batch.
+    let extractors = rayon::ThreadPoolBuilder::new().build()?;
+    extractors.in_place_scope(|scope| {
         let (sender, batches) = mpsc::sync_channel(1);
         let (items, import, progress) = (&items, &import, &progress);
-        scope.spawn(move || {
+        scope.spawn(move |_| {
             let mut batches = items.chunks(FILES_A_THREAD * rayon::current_num_threads());
+            let send =
+                |batch| sender.send(map_images(batch, progress, |item| import.template(item)));
             // Sending fails once the import has stopped.
-            batches.try_for_each(|batch| {
-                sender.send(map_images(batch, progress, |item| import.template(item)))
-            })
+            batches.try_for_each(send).ok();
         });
-        // Enrolment holds a lock while it searches on all cores, so it must not run inside the pool.
         let mut templates = batches.into_iter().flatten();
         for items in items.chunk_by(|a, b| a.subject == b.subject) {
             let listed = tally.refused.len();

@@ -84,7 +84,7 @@ fn every_public_test_file_makes_a_template_or_is_refused_with_its_cause() {
             let name = path.file_name().unwrap().to_str().unwrap();
             if path.is_file() && !name.ends_with(".json") {
                 folder.copy(path.to_str().unwrap(), name);
-                let run = folder.run(&format!("extract {name}"));
+                let run = folder.run(&format!("extract {name} --kind contact"));
                 match refused.iter().find(|(refused, ..)| *refused == name) {
                     Some((_, status, cause)) => run.expect(*status).says(cause),
                     None => run.expect(0),
