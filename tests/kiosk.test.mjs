@@ -1,6 +1,6 @@
 // The kiosk, from pairing to a reboot.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { after, before, test } from "node:test";
 import { standInCamera, videoOf } from "./support/camera.mjs";
@@ -160,6 +160,7 @@ test("the example's Chromium opens a door with no touch, also after a restart", 
   door.stdout.on("data", (text) => (opened += text));
 
   Object.assign(env, { CHROMIUM: EXECUTABLE, PAIRING_CODE: code, KIOSK_PROFILE: scratch() });
+  const storage = `${env.KIOSK_PROFILE}/Default/Local Storage`;
   const flags = [
     "--headless",
     "--use-fake-device-for-media-stream",
@@ -172,7 +173,12 @@ test("the example's Chromium opens a door with no touch, also after a restart", 
       stdio: "ignore",
     });
     t.after(() => chromium.kill());
-    await until(() => opened.includes(`open gate for ${name}`));
+    await until(
+      () => opened.includes(`open gate for ${name}`),
+      async () => `${name} after "${opened}": ${JSON.stringify(await server.api("GET", "kiosks"))}`,
+    );
+    // Chromium writes its storage some seconds late, and not at all when it is killed first.
+    await until(() => spawnSync("grep", ["-rq", "kiosk-key", storage]).status === 0);
     chromium.kill();
     await once(chromium, "exit");
   }
