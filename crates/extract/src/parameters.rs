@@ -46,6 +46,12 @@ pub const MINUTIA_SPACING_PX: f32 = 5.0;
 
 /// The summed reliability of a finger's cells that counts as quality 100.
 pub const FULL_QUALITY_CELLS: f32 = 700.0;
+/// A cell starts to count at the first and counts fully from the second, so that a faint trust in
+/// a whole canvas of noise does not add up.
+pub const QUALITY_RELIABILITY: [f32; 2] = [0.2, 0.4];
+/// Picture pixels for each canvas pixel, below which ridges are under 2 px apart, and what looks
+/// like them is moiré.
+pub const ALIASING_SCALE: f32 = 0.33;
 /// Fingers below this quality are refused: most such training fingers miss their mates.
 pub const MIN_QUALITY: u8 = 12;
 /// Picture pixels for each canvas pixel, below which ridges are under 4.5 px apart.

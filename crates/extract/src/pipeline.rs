@@ -142,7 +142,7 @@ async fn extract_finger(
 
     let description = describe(inference, &print, &canvas.mask).await?;
     let (cells, minutiae) = (description.cells(), description.minutiae());
-    let quality = quality(&description.reliability);
+    let quality = quality(&description.reliability, &pose);
     trace.stage_done(Stage::Describe);
 
     show(trace, format_args!("finger-{number}-crop"), || alignment.crop.map(Vec3::splat));

@@ -1,6 +1,6 @@
 //! How well a finger will match, and why it will not.
 
-use hoverprint_raster::Plane;
+use hoverprint_raster::{Plane, ramp};
 use hoverprint_template::{CELL_PX, Kind};
 
 use crate::align::Pose;
@@ -9,8 +9,13 @@ use crate::unwarp::Canvas;
 use crate::{ExtractError, Flaw, cell_centre};
 
 /// From 0 to 100: the area whose descriptors the network expects to find their mates.
-pub(crate) fn quality(reliability: &Plane) -> u8 {
-    (100.0 * reliability.values.iter().sum::<f32>() / FULL_QUALITY_CELLS).min(100.0) as u8
+pub(crate) fn quality(reliability: &Plane, pose: &Pose) -> u8 {
+    if pose.scale < ALIASING_SCALE {
+        return 0;
+    }
+    let [none, full] = QUALITY_RELIABILITY;
+    let area: f32 = reliability.values.iter().map(|&trust| trust * ramp(trust, none, full)).sum();
+    (100.0 * area / FULL_QUALITY_CELLS).min(100.0) as u8
 }
 
 /// The likeliest cause of a low quality.

@@ -41,7 +41,7 @@ fn truncated_files_are_refused() {
     for (name, code) in [
         ("1-photo-1.jpg", "truncated"),
         ("1-contact-1.png", "truncated"),
-        ("print.wsq", "bad-file"),
+        ("print.wsq", "truncated"),
         ("2-photo-1.hpt", "bad-file"),
     ] {
         let bytes = folder.read(name);

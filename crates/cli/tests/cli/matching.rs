@@ -54,9 +54,14 @@ fn models_come_from_a_folder_when_one_is_named() {
     let folder = Folder::with_set();
     let extract = "extract 1-contact-1.png -o out --models nets";
     folder.run(extract).expect(2).says("segmenter.onnx");
-    for name in
-        ["segmenter.onnx", "aligner.onnx", "describer.onnx", "embedder.onnx", "calibration.json"]
-    {
+    for name in [
+        "segmenter.onnx",
+        "aligner.onnx",
+        "describer.onnx",
+        "embedder.onnx",
+        "calibration.json",
+        "known-answers.bin",
+    ] {
         let shipped = format!("{}/../../models/{name}", env!("CARGO_MANIFEST_DIR"));
         folder.copy(&shipped, &format!("nets/{name}"));
     }
