@@ -6,10 +6,11 @@
 #   postgres.sh with COMMAND…  runs a command with a temporary one in HOVERPRINT_TEST_DATABASE
 set -euo pipefail
 
-# PostgreSQL refuses to run as root.
+# PostgreSQL refuses to run as root. It keeps root's access to files, as it may lie in root's home.
 as_owner() {
   if [[ $EUID == 0 ]]; then
-    (cd / && setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups "$@")
+    (cd / && setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups --securebits +no_setuid_fixup \
+      --inh-caps +dac_override --ambient-caps +dac_override "$@")
   else
     "$@"
   fi
