@@ -74,7 +74,8 @@ fn weights(graph: &GraphProto, node: &NodeProto, inputs: usize, has_relu: bool) 
         _ => None,
     };
     let (side, stride, margin) = (square("kernel_shape")?, square("strides")?, square("pads")?);
-    let (taps, bias) = (dequantised(graph, node.input.get(1)?)?, floats(graph, node.input.get(2)?)?);
+    let (taps, bias) =
+        (dequantised(graph, node.input.get(1)?)?, floats(graph, node.input.get(2)?)?);
     let is_plain = node.attribute.len() == 3 && side == 2 * margin + 1 && stride > 0;
     let fits = !bias.is_empty() && taps.len() == bias.len() * inputs * side * side;
     let floor = if has_relu { 0.0 } else { f32::NEG_INFINITY };
@@ -98,7 +99,8 @@ fn dequantised(graph: &GraphProto, name: &str) -> Option<Vec<f32>> {
     let [steps, scales, _zeros] = node.input.as_slice() else { return None };
     let (steps, scales) = (bytes(graph, steps, DataType::INT8)?, floats(graph, scales)?);
     let kernels = steps.chunks_exact(steps.len().checked_div(scales.len())?.max(1)).zip(scales);
-    let taps = kernels.flat_map(|(kernel, scale)| kernel.iter().map(move |&step| f32::from(step as i8) * scale));
+    let taps = kernels
+        .flat_map(|(kernel, scale)| kernel.iter().map(move |&step| f32::from(step as i8) * scale));
     Some(taps.collect())
 }
 
