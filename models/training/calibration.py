@@ -67,7 +67,9 @@ def fit_curve(impostor_sets: list[Tensor]) -> list[list[float]]:
         step = evidence[-1] - evidence[-2] if len(evidence) > 3 else 1e-3
         evidence.append(max(highest, evidence[-1] + step))
     if len(evidence) < 4:
-        raise SystemExit("too few real prints to calibrate on: about 100, of 15 fingers, are needed")
+        raise SystemExit(
+            "too few real prints to calibrate on: about 100, of 15 fingers, are needed"
+        )
     evidence.append(evidence[-1] + TAIL_CAUTION * (evidence[-1] - evidence[-2]))
     return [[value, max(0.0, 10 * index - MARGIN)] for index, value in enumerate(evidence)]
 
