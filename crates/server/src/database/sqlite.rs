@@ -16,11 +16,13 @@ pub fn connect(path: &Path) -> Result<rusqlite::Connection> {
     let connection = rusqlite::Connection::open(path)?;
     connection.busy_timeout(LOCK_WAIT)?;
     connection.set_prepared_statement_cache_capacity(64);
+    // The codes lie scattered among the templates, and a cold start waits for each of their pages.
+    connection.pragma_update(None, "page_size", 16_384)?;
     connection.execute_batch(
         "PRAGMA journal_mode = WAL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON;",
     )?;
     // A checkpoint stalls the writers. At the default of 1,000 pages, one verification in 25 waits.
-    connection.pragma_update(None, "wal_autocheckpoint", 16_000)?;
+    connection.pragma_update(None, "wal_autocheckpoint", 8_000)?;
     Ok(connection)
 }
 

@@ -57,7 +57,7 @@ fn kill_9_during_enrolments_loses_no_acknowledged_one_and_leaves_no_half() {
 #[test]
 fn when_files_cannot_grow_enrolments_fail_whole_and_reads_go_on() {
     let folder = Folder::on_sqlite();
-    let limited = "trap '' XFSZ; ulimit -f 1200; exec \"$0\" serve --port 0";
+    let limited = "trap '' XFSZ; ulimit -f 4800; exec \"$0\" serve --port 0";
     let server = folder.serve_with(folder.command("sh").args(["-c", limited, PROGRAM]));
     let statuses: Vec<_> = (0..30).map(|finger| try_enrol(&server, finger).unwrap()).collect();
     let acknowledged: Vec<_> = (0..30).filter(|&finger| statuses[finger as usize] == 201).collect();
