@@ -122,7 +122,7 @@ async function measureKiosk() {
 
   for (let count = 1; count <= CAPTURES; count++) {
     await present(0);
-    if ([CAPTURES / 10, CAPTURES / 2, CAPTURES].map(Math.ceil).includes(count)) {
+    if (count % Math.ceil(CAPTURES / 10) === 0) {
       row(`Memory after ${count} kiosk captures`, await memory(browser, page));
     }
   }
