@@ -10,9 +10,6 @@ use wasm_bindgen_test::{wasm_bindgen_test, wasm_bindgen_test_configure};
 
 wasm_bindgen_test_configure!(run_in_browser);
 
-/// Where the demo's files lie within the crate, which is all that the test runner serves.
-const DEMO: &str = "/target/dist/";
-
 async fn template(engine: &Engine, person: u32, kind: Kind) -> Vec<u8> {
     let picture = engine.simulate(person, kind, 1).await.unwrap();
     engine.extract(picture.into(), Some(kind), false).await.unwrap().template.into_vec()
@@ -27,8 +24,8 @@ fn restore_workers() {
 #[wasm_bindgen_test]
 async fn a_photo_matches_its_own_scanner_print_and_not_a_strangers() {
     restore_workers();
-    let origin = js::get(&js_sys::global(), &["origin"]).as_string().unwrap();
-    let engine = Engine::new(origin + DEMO, BackendChoice::Cpu);
+    let demo = option_env!("DEMO_URL").unwrap_or("http://127.0.0.1:8080/");
+    let engine = Engine::new(demo.into(), BackendChoice::Cpu);
     let photo = template(&engine, 1, Kind::Photo).await;
     let own = template(&engine, 1, Kind::Contact).await;
     let strangers = template(&engine, 2, Kind::Contact).await;

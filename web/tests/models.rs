@@ -1,4 +1,4 @@
-//! Each shipped model gives PyTorch's outputs in the browser. `./dev test wasm` builds the files
+//! Each shipped model gives PyTorch's outputs in the browser. `./dev test wasm` serves the files
 //! that this fetches.
 
 use hoverprint_capture::parameters::FORCED_GPU_PATIENCE_MS;
@@ -8,10 +8,13 @@ use wasm_bindgen_test::{wasm_bindgen_test, wasm_bindgen_test_configure};
 
 wasm_bindgen_test_configure!(run_in_browser);
 
-const ASSETS: &str = "/target/dist/";
+const ASSETS: &str = match option_env!("DEMO_URL") {
+    Some(url) => url,
+    None => "run these tests with `./dev test wasm`",
+};
 
 #[wasm_bindgen_test]
-async fn rten_gives_pytorchs_outputs() {
+async fn the_cpu_gives_pytorchs_outputs() {
     let models = Models::fetch(ASSETS, drop).await.unwrap();
     models.check(&models.on_cpu().unwrap()).await.unwrap();
 }
