@@ -29,8 +29,9 @@ async function race(engines, input) {
     }
   }
   const [ours, theirs] = outputs;
-  const agrees = (value, at) => Math.abs(ours[at] - value) <= TOLERANCE * (1 + Math.abs(value));
-  if (!theirs.every(agrees)) throw new Error("the two engines disagree");
+  const power = (values) => values.reduce((sum, value) => sum + value ** 2, 0);
+  const miss = Math.sqrt(power(theirs.map((value, at) => ours[at] - value)) / power(theirs));
+  if (!(miss <= TOLERANCE)) throw new Error("the two engines disagree");
   return laps.map(median);
 }
 

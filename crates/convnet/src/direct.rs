@@ -2,29 +2,35 @@
 
 use rten_simd::Isa;
 
-use crate::kernel::{Block, Line, PANEL, Weights};
+use crate::kernel::Block;
+use crate::rounded::{MAX_STEPS, Rounded, reach};
 use crate::tensor::{Shape, Tensor};
+use crate::weights::{Finish, Line, PANEL, Weights, headroom};
 
 pub(crate) struct Direct {
-    /// `[panel, row, column, input]`.
+    /// `[panel, row, pair of the run]`.
     taps: Vec<Line>,
-    bias: Vec<Line>,
+    finish: Finish,
+    max_steps: f32,
     side: usize,
     stride: usize,
-    floor: f32,
     output: Shape,
 }
 
 impl Direct {
     pub fn new(weights: &Weights, input: Shape, output: Shape) -> Self {
-        let mut taps = Vec::new();
-        for panel in 0..weights.panels() {
-            for place in 0..weights.side * weights.side {
-                taps.extend((0..input.channels).map(|input| weights.taps_at(panel, input, place)));
-            }
+        let Weights { side, stride, .. } = *weights;
+        let (mut taps, run) = (Vec::new(), side * input.channels);
+        for (panel, row) in (0..weights.panels()).flat_map(|at| (0..side).map(move |y| (at, y))) {
+            let tap = |at: usize| {
+                let channel = if at < run { at % input.channels } else { weights.inputs };
+                (channel, row * side + at / input.channels)
+            };
+            taps.extend((0..run).step_by(2).map(|at| weights.line(panel, [tap(at), tap(at + 1)])));
         }
-        let Weights { side, stride, floor, .. } = *weights;
-        Self { taps, bias: weights.bias_lines(), side, stride, floor, output }
+        let panels = taps.chunks_exact(side * run.div_ceil(2));
+        let max_steps = panels.map(headroom).fold(MAX_STEPS, f32::min);
+        Self { taps, finish: weights.finish(), max_steps, side, stride, output }
     }
 
     #[inline(always)]
@@ -34,10 +40,10 @@ impl Direct {
         input: &Tensor,
     ) -> Tensor {
         let (margin, Shape { height, width, channels }) = (self.side / 2, input.shape);
-        let padded =
-            (margin > 0).then(|| input.padded(margin, height + 2 * margin, width + 2 * margin));
-        let input = padded.as_ref().unwrap_or(input);
-        let mut output = Tensor::zeros(self.output);
+        let unit = reach(&input.values)[0] / self.max_steps;
+        let input = Rounded::new(input, unit, margin, [height + 2 * margin, width + 2 * margin]);
+        let mut output = Tensor::stale(self.output);
+        let (steps, values) = (&*input.steps, &mut *output.values);
         let mut sources = Vec::with_capacity(self.output.height * self.output.width);
         for y in 0..self.output.height {
             sources.extend(
@@ -46,7 +52,7 @@ impl Direct {
             );
         }
 
-        let run = self.side * channels;
+        let pairs = (self.side * channels).div_ceil(2);
         for first in (0..sources.len()).step_by(ROWS) {
             // The last block repeats its last pixel.
             let pixels: [usize; ROWS] =
@@ -55,17 +61,13 @@ impl Direct {
                 pixels.map(|pixel| sources[pixel]),
                 pixels.map(|pixel| pixel * self.output.channels),
             );
-            for (panel, taps) in self.taps.chunks_exact(self.side * run).enumerate() {
-                let mut block = Block::<I, VECTORS, ROWS>::new(isa, &self.bias[panel]);
+            for (panel, taps) in self.taps.chunks_exact(self.side * pairs).enumerate() {
+                let mut block = Block::<I, VECTORS, ROWS>::new(isa);
                 for row in 0..self.side {
-                    block.add(
-                        isa,
-                        &input.values[row * input.shape.row_len()..],
-                        &from,
-                        &taps[row * run..][..run],
-                    );
+                    let steps = &steps[row * input.shape.row_len()..];
+                    block.add(isa, steps, &from, &taps[row * pairs..][..pairs]);
                 }
-                block.store(isa, self.floor, &mut output.values[panel * PANEL..], &to);
+                block.finish(isa, (&self.finish, unit), panel * PANEL, values, &to);
             }
         }
         output

@@ -4,94 +4,98 @@
 //! inlined loses the instruction set that was chosen at run time.
 #![allow(clippy::needless_range_loop)]
 
-use rten_simd::Isa;
-use rten_simd::ops::{BitOps, NumOps};
+use rten_simd::ops::{BitOps, NumOps, ToFloat};
+use rten_simd::{Isa, Simd};
 
-/// Output channels are computed this many at a time, and padded to a multiple of it.
-pub(crate) const PANEL: usize = 16;
-
-/// One input's weights for the output channels of a panel, on a cache line of their own.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-pub(crate) struct Line(pub [f32; PANEL]);
-
-/// A convolution as ONNX stores it, with its ReLU.
-pub(crate) struct Weights {
-    /// `[output, input, row, column]`.
-    pub taps: Vec<f32>,
-    pub bias: Vec<f32>,
-    pub inputs: usize,
-    pub side: usize,
-    pub stride: usize,
-    /// Zero for a ReLU, else minus infinity.
-    pub floor: f32,
-}
-
-impl Weights {
-    pub fn panels(&self) -> usize {
-        self.bias.len().div_ceil(PANEL)
-    }
-
-    /// Zero in padded channels.
-    pub fn taps_at(&self, panel: usize, input: usize, place: usize) -> Line {
-        self.line(panel, |output| {
-            if input < self.inputs {
-                self.taps[(output * self.inputs + input) * self.side * self.side + place]
-            } else {
-                0.0
-            }
-        })
-    }
-
-    pub fn bias_lines(&self) -> Vec<Line> {
-        (0..self.panels()).map(|panel| self.line(panel, |output| self.bias[output])).collect()
-    }
-
-    fn line(&self, panel: usize, value_of: impl Fn(usize) -> f32) -> Line {
-        let outputs: [usize; PANEL] = std::array::from_fn(|lane| panel * PANEL + lane);
-        Line(outputs.map(|output| if output < self.bias.len() { value_of(output) } else { 0.0 }))
-    }
-}
+use crate::dot::dot;
+use crate::weights::{Finish, Line, PANEL};
 
 /// The sums of `ROWS` pixels for one panel, held in registers.
-pub(crate) struct Block<I: Isa, const VECTORS: usize, const ROWS: usize>([[I::F32; VECTORS]; ROWS]);
+pub(crate) struct Block<I: Isa, const VECTORS: usize, const ROWS: usize>([[I::I32; VECTORS]; ROWS]);
 
 impl<I: Isa, const VECTORS: usize, const ROWS: usize> Block<I, VECTORS, ROWS> {
     #[inline(always)]
-    pub fn new(isa: I, start: &Line) -> Self {
-        Self([isa.f32().load_many::<VECTORS>(&start.0); ROWS])
+    pub fn new(isa: I) -> Self {
+        Self([[isa.i32().zero(); VECTORS]; ROWS])
     }
 
-    /// Adds `values[start + n] * weights[n]` over all `n`, for each row's start.
+    /// Adds the values from each row's start, two for each line, times their weights.
     #[inline(always)]
-    pub fn add(&mut self, isa: I, values: &[f32], starts: &[usize; ROWS], weights: &[Line]) {
-        let ops = isa.f32();
-        let mut rows = [&values[..weights.len()]; ROWS];
+    pub fn add(&mut self, isa: I, values: &[i16], starts: &[usize; ROWS], weights: &[Line]) {
+        let ops = isa.i32();
+        let mut rows: [&[[i16; 2]]; ROWS] = [&[]; ROWS];
         for row in 0..ROWS {
-            rows[row] = &values[starts[row]..][..weights.len()];
+            rows[row] = &values[starts[row]..].as_chunks().0[..weights.len()];
         }
         for index in 0..weights.len() {
-            let line = ops.load_many::<VECTORS>(&weights[index].0);
+            let line = isa.i16().load_many::<VECTORS>(&weights[index].0);
             for row in 0..ROWS {
-                let value = ops.splat(rows[row][index]);
+                let pair = ops.splat(bytemuck::cast(rows[row][index])).reinterpret_cast();
                 for vector in 0..VECTORS {
-                    self.0[row][vector] = ops.mul_add(value, line[vector], self.0[row][vector]);
+                    self.0[row][vector] =
+                        ops.add(self.0[row][vector], dot(isa, pair, line[vector]));
                 }
             }
         }
     }
 
+    /// Stores each sum times `scale`.
     #[inline(always)]
-    pub fn store(&self, isa: I, floor: f32, target: &mut [f32], starts: &[usize; ROWS]) {
+    pub fn store(&self, isa: I, scale: f32, target: &mut [f32], step: usize) {
         let ops = isa.f32();
         for row in 0..ROWS {
-            let target = &mut target[starts[row]..][..PANEL];
+            let target = &mut target[row * step..][..PANEL];
             for vector in 0..VECTORS {
-                ops.store(
-                    ops.max(self.0[row][vector], ops.splat(floor)),
-                    &mut target[vector * ops.len()..],
-                );
+                let sum = isa.i32().to_float(self.0[row][vector]);
+                ops.store(ops.mul(sum, ops.splat(scale)), &mut target[vector * ops.len()..]);
             }
         }
+    }
+
+    /// Stores the values of the panel that starts at `channel`.
+    #[inline(always)]
+    pub fn finish(
+        &self,
+        isa: I,
+        (finish, unit): (&Finish, f32),
+        channel: usize,
+        target: &mut [f32],
+        starts: &[usize; ROWS],
+    ) {
+        let ops = isa.f32();
+        for vector in 0..VECTORS {
+            let channel = channel + vector * ops.len();
+            let finisher = Finisher::new(isa, finish, unit, channel);
+            for row in 0..ROWS {
+                let value = finisher.value(isa, isa.i32().to_float(self.0[row][vector]));
+                ops.store(value, &mut target[starts[row] + channel..]);
+            }
+        }
+    }
+}
+
+/// A [`Finish`] for one vector of channels.
+pub(crate) struct Finisher<I: Isa> {
+    scale: I::F32,
+    bias: I::F32,
+    floor: I::I32,
+}
+
+impl<I: Isa> Finisher<I> {
+    /// `unit` is what one step of the input is worth.
+    #[inline(always)]
+    pub fn new(isa: I, finish: &Finish, unit: f32, channel: usize) -> Self {
+        let ops = isa.f32();
+        Self {
+            scale: ops.mul(ops.load(&finish.scales[channel..]), ops.splat(unit)),
+            bias: ops.load(&finish.bias[channel..]),
+            floor: isa.i32().splat(finish.floor),
+        }
+    }
+
+    #[inline(always)]
+    pub fn value(&self, isa: I, sum: I::F32) -> I::F32 {
+        let value = isa.f32().mul_add(sum, self.scale, self.bias);
+        isa.i32().max(value.reinterpret_cast(), self.floor).reinterpret_cast()
     }
 }

@@ -2,13 +2,20 @@
 //!
 //! rten's own executor keeps channels first, and spends as long gathering patches as multiplying
 //! them. Here channels come last, so a patch is a few runs of memory, and 3×3 convolutions use
-//! Winograd's algorithm, which needs a quarter of the multiplications.
+//! Winograd's algorithm, which needs a quarter of the multiplications. Each convolution rounds its
+//! input to 16-bit integers, of which a processor multiplies twice as many as floats.
 
+mod buffer;
 mod direct;
+mod dot;
 mod kernel;
 mod load;
+mod rounded;
 mod tensor;
+mod weights;
 mod winograd;
+
+use std::collections::BTreeMap;
 
 use rten_simd::{Isa, SimdOp};
 
@@ -49,24 +56,24 @@ impl Model {
                 self.input.len()
             )));
         }
-        let mut results = vec![Tensor::from_planes(self.input, input)];
+        let mut results = BTreeMap::from([(0, Tensor::from_planes(self.input, input))]);
         for (index, (step, operand)) in self.steps.iter().enumerate() {
-            let source = &results[*operand];
-            results.push(match step {
+            let source = &results[operand];
+            let result = match step {
                 Step::Convolve(convolution) => Convolve(convolution, source).dispatch(),
-                Step::Add(other) => source.plus(&results[*other]),
+                Step::Add(other) => source.plus(&results[other]),
                 Step::Double => source.doubled(),
                 Step::Average => source.averaged(),
-            });
-            // Freed at once, its memory is still in the cache for the next step.
-            let is_read = |(step, first): &(Step, usize)| {
-                first == operand || matches!(step, Step::Add(other) if other == operand)
             };
-            if !self.steps[index + 1..].iter().any(is_read) {
-                results[*operand].values = Vec::new();
-            }
+            // Freed at once, memory is still in the cache for the next step.
+            results.retain(|earlier, _| {
+                self.steps[index + 1..].iter().any(|(step, first)| {
+                    first == earlier || matches!(step, Step::Add(other) if other == earlier)
+                })
+            });
+            results.insert(index + 1, result);
         }
-        Ok(results[self.steps.len()].to_planes(self.output_channels))
+        Ok(results[&self.steps.len()].to_planes(self.output_channels))
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use rten_onnx::onnx::{DataType, GraphProto, ModelProto, NodeProto};
 
-use crate::kernel::{PANEL, Weights};
+use crate::weights::{PANEL, Weights};
 use crate::{Convolution, Direct, Error, Model, Shape, Step, Winograd};
 
 impl Model {
@@ -74,12 +74,13 @@ fn weights(graph: &GraphProto, node: &NodeProto, inputs: usize, has_relu: bool) 
         _ => None,
     };
     let (side, stride, margin) = (square("kernel_shape")?, square("strides")?, square("pads")?);
-    let (taps, bias) =
-        (dequantised(graph, node.input.get(1)?)?, floats(graph, node.input.get(2)?)?);
+    let ((taps, scales), bias) =
+        (kernels(graph, node.input.get(1)?)?, floats(graph, node.input.get(2)?)?);
     let is_plain = node.attribute.len() == 3 && side == 2 * margin + 1 && stride > 0;
-    let fits = !bias.is_empty() && taps.len() == bias.len() * inputs * side * side;
-    let floor = if has_relu { 0.0 } else { f32::NEG_INFINITY };
-    (is_plain && fits).then_some(Weights { taps, bias, inputs, side, stride, floor })
+    let fits = !bias.is_empty()
+        && scales.len() == bias.len()
+        && taps.len() == bias.len() * inputs * side * side;
+    (is_plain && fits).then_some(Weights { taps, scales, bias, inputs, side, stride, has_relu })
 }
 
 fn is_doubling(graph: &GraphProto, node: &NodeProto) -> bool {
@@ -94,14 +95,11 @@ fn is_dequantiser(node: &NodeProto) -> bool {
 }
 
 /// Kernels are stored as signed bytes, with one scale for each output channel.
-fn dequantised(graph: &GraphProto, name: &str) -> Option<Vec<f32>> {
+fn kernels(graph: &GraphProto, name: &str) -> Option<(Vec<i8>, Vec<f32>)> {
     let node = graph.node.iter().find(|node| is_dequantiser(node) && node.output == [name])?;
     let [steps, scales, _zeros] = node.input.as_slice() else { return None };
-    let (steps, scales) = (bytes(graph, steps, DataType::INT8)?, floats(graph, scales)?);
-    let kernels = steps.chunks_exact(steps.len().checked_div(scales.len())?.max(1)).zip(scales);
-    let taps = kernels
-        .flat_map(|(kernel, scale)| kernel.iter().map(move |&step| f32::from(step as i8) * scale));
-    Some(taps.collect())
+    let steps = bytes(graph, steps, DataType::INT8)?;
+    Some((bytemuck::cast_slice(&steps).to_vec(), floats(graph, scales)?))
 }
 
 fn floats(graph: &GraphProto, name: &str) -> Option<Vec<f32>> {

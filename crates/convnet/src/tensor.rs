@@ -1,3 +1,5 @@
+use crate::buffer::Buffer;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Shape {
     pub height: usize,
@@ -26,19 +28,24 @@ impl Shape {
 /// `[row, column, channel]`.
 pub(crate) struct Tensor {
     pub shape: Shape,
-    pub values: Vec<f32>,
+    pub values: Buffer<f32>,
 }
 
 impl Tensor {
-    pub fn zeros(shape: Shape) -> Self {
-        Self { shape, values: vec![0.0; shape.len()] }
+    /// Every value is still to be written.
+    pub fn stale(shape: Shape) -> Self {
+        Self { shape, values: Buffer::stale(shape.len()) }
     }
 
     pub fn from_planes(shape: Shape, planes: &[f32]) -> Self {
-        let mut tensor = Self::zeros(shape);
-        for (channel, plane) in planes.chunks_exact(shape.height * shape.width).enumerate() {
-            for (pixel, value) in tensor.values.chunks_exact_mut(shape.channels).zip(plane) {
-                pixel[channel] = *value;
+        let mut tensor = Self::stale(shape);
+        // A row at a time, which stays in the cache while its channels are filled.
+        for (y, row) in tensor.values.chunks_exact_mut(shape.row_len()).enumerate() {
+            for (channel, plane) in planes.chunks_exact(shape.height * shape.width).enumerate() {
+                let values = &plane[y * shape.width..];
+                for (pixel, value) in row.chunks_exact_mut(shape.channels).zip(values) {
+                    pixel[channel] = *value;
+                }
             }
         }
         tensor
@@ -57,41 +64,28 @@ impl Tensor {
         self.values.chunks_exact(self.shape.channels)
     }
 
-    /// `margin` zeros above and to the left, and as many as fill the size below and to the right.
-    pub fn padded(&self, margin: usize, height: usize, width: usize) -> Self {
-        let shape = Shape { height, width, ..self.shape };
-        let mut values = Vec::with_capacity(shape.len());
-        for (y, row) in self.values.chunks_exact(self.shape.row_len()).enumerate() {
-            values.resize(((y + margin) * width + margin) * shape.channels, 0.0);
-            values.extend_from_slice(row);
-        }
-        values.resize(shape.len(), 0.0);
-        Self { shape, values }
-    }
-
     pub fn plus(&self, other: &Self) -> Self {
-        Self {
-            shape: self.shape,
-            values: self.values.iter().zip(&other.values).map(|(a, b)| a + b).collect(),
+        let mut sum = Self::stale(self.shape);
+        for ((sum, a), b) in sum.values.iter_mut().zip(&*self.values).zip(&*other.values) {
+            *sum = a + b;
         }
+        sum
     }
 
     /// Each pixel becomes four.
     pub fn doubled(&self) -> Self {
-        let mut values = Vec::with_capacity(4 * self.values.len());
-        for row in self.values.chunks_exact(self.shape.row_len()) {
-            let start = values.len();
-            for pixel in row.chunks_exact(self.shape.channels) {
-                values.extend_from_slice(pixel);
-                values.extend_from_slice(pixel);
-            }
-            values.extend_from_within(start..);
+        let (mut result, length) = (Self::stale(self.shape.doubled()), self.shape.row_len());
+        let rows = self.values.chunks_exact(length).flat_map(|row| [row; 2]);
+        let sources = rows.flat_map(|row| row.chunks_exact(self.shape.channels));
+        for (pair, source) in result.values.chunks_exact_mut(2 * self.shape.channels).zip(sources) {
+            pair.chunks_exact_mut(source.len()).for_each(|pixel| pixel.copy_from_slice(source));
         }
-        Self { shape: self.shape.doubled(), values }
+        result
     }
 
     pub fn averaged(&self) -> Self {
-        let mut mean = Self::zeros(self.shape.averaged());
+        let mut mean = Self::stale(self.shape.averaged());
+        mean.values.fill(0.0);
         let share = 1.0 / self.pixels().len() as f32;
         for pixel in self.pixels() {
             mean.values.iter_mut().zip(pixel).for_each(|(sum, value)| *sum += share * value);

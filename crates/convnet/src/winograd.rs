@@ -1,24 +1,39 @@
 //! A 3×3 convolution as F(4×4, 3×3), after Lavin and Gray, "Fast Algorithms for Convolutional
 //! Neural Networks": 36 products give 16 outputs, where the direct way needs 144.
+//!
+//! Weights and inputs are transformed as whole numbers, so the only error is the input's rounding.
 #![allow(clippy::needless_range_loop, reason = "see the kernel module")]
 
 use rten_simd::Isa;
 use rten_simd::ops::{BitOps, NumOps};
 
-use crate::kernel::{Block, Line, PANEL, Weights};
+use crate::buffer::Buffer;
+use crate::kernel::{Block, Finisher};
+use crate::rounded::{MAX_STEPS, Rounded, reach};
 use crate::tensor::{Shape, Tensor};
+use crate::weights::{Finish, Line, PANEL, Weights, headroom};
 
 const TILE: usize = 4;
 const SPAN: usize = 6;
 const POINTS: usize = SPAN * SPAN;
 /// Tiles that are transformed together: a multiple of every block's rows, within the L2 cache.
 const BATCH: usize = 24;
+/// The paper's G, as whole rows and the factor of each.
+const G: [[i16; 3]; SPAN] = [[1, 0, 0], [1, 1, 1], [1, -1, 1], [1, 2, 4], [1, -2, 4], [0, 0, 1]];
+const G_FACTORS: [f32; SPAN] = [0.25, -1.0 / 6.0, -1.0 / 6.0, 1.0 / 24.0, 1.0 / 24.0, 1.0];
+/// The sizes of each row of Bᵀ, summed, as a share of the largest such sum.
+const GROWTH: [f32; SPAN] = [1.0, 1.0, 1.0, 0.6, 0.6, 1.0];
+/// A transformed input is at most these multiples of the inputs' [`reach`], added.
+const GAINS: [f32; 2] = [68.0, 32.0];
+
+/// As many channels as every instruction set can take at once.
+type Lanes = [i16; PANEL];
 
 pub(crate) struct Winograd {
-    /// `[point, panel, input]`.
+    /// `[point, panel, pair of inputs]`.
     taps: Vec<Line>,
-    bias: Vec<Line>,
-    floor: f32,
+    finish: Finish,
+    max_steps: f32,
     output: Shape,
 }
 
@@ -31,11 +46,12 @@ impl Winograd {
     }
 
     pub fn new(weights: &Weights, input: Shape, output: Shape) -> Self {
-        let count = weights.panels() * input.channels;
+        let pairs = input.channels / 2;
+        let count = weights.panels() * pairs;
         let mut taps = vec![Line::default(); POINTS * count];
         for index in 0..count {
-            let tap =
-                |place| weights.taps_at(index / input.channels, index % input.channels, place);
+            let (panel, even) = (index / pairs, index % pairs * 2);
+            let tap = |place| weights.line(panel, [(even, place), (even + 1, place)]);
             let rows =
                 [0, 3, 6].map(|start| spread_taps([0, 1, 2].map(|column| tap(start + column))));
             for x in 0..SPAN {
@@ -44,7 +60,12 @@ impl Winograd {
                 }
             }
         }
-        Self { taps, bias: weights.bias_lines(), floor: weights.floor, output }
+        let limits = taps.chunks_exact(pairs).enumerate().map(|(index, lines)| {
+            let point = index / weights.panels();
+            headroom(lines) / (GROWTH[point / SPAN] * GROWTH[point % SPAN])
+        });
+        let max_steps = limits.fold(MAX_STEPS, f32::min) - GAINS[0];
+        Self { taps, finish: weights.finish(), max_steps, output }
     }
 
     #[inline(always)]
@@ -54,44 +75,40 @@ impl Winograd {
         input: &Tensor,
     ) -> Tensor {
         let (across, down) = (self.output.width.div_ceil(TILE), self.output.height.div_ceil(TILE));
-        let input = input.padded(1, down * TILE + 2, across * TILE + 2);
-        let mut output = Tensor::zeros(self.output);
+        let [wider, other] = reach(&input.values);
+        let unit = (GAINS[0] * wider + GAINS[1] * other) / self.max_steps;
+        let input = Rounded::new(input, unit, 1, [down * TILE + 2, across * TILE + 2]);
+        let mut output = Tensor::stale(self.output);
         let (inputs, outputs) = (input.shape.channels, self.output.channels);
         // The extra line keeps the 36 points out of one cache set.
-        let (spread_step, product_step) = (BATCH * inputs + PANEL, BATCH * outputs + PANEL);
+        let (spread_step, product_step) = (BATCH * inputs + 2 * PANEL, BATCH * outputs + PANEL);
         let (mut spread, mut products) =
-            (vec![0.0; POINTS * spread_step], vec![0.0; POINTS * product_step]);
+            (Buffer::stale(POINTS * spread_step), Buffer::stale(POINTS * product_step));
+        let (spread, products) = (&mut *spread, &mut *products);
 
         for first in (0..across * down).step_by(BATCH) {
             let count = BATCH.min(across * down - first);
             let corner =
                 |tile: usize| ((first + tile) % across * TILE, (first + tile) / across * TILE);
             for tile in 0..count {
-                spread_tile(isa, &input, corner(tile), &mut spread[tile * inputs..], spread_step);
+                spread_tile(&input, corner(tile), &mut spread[tile * inputs..], spread_step);
             }
-            for (index, taps) in self.taps.chunks_exact(inputs).enumerate() {
-                let (point, panel) = (index / self.bias.len(), index % self.bias.len());
-                for tile in (0..count).step_by(ROWS) {
-                    let tiles: [usize; ROWS] = std::array::from_fn(|row| tile + row);
-                    let mut block = Block::<I, VECTORS, ROWS>::new(isa, &Line::default());
-                    block.add(
-                        isa,
-                        &spread[point * spread_step..],
-                        &tiles.map(|tile| tile * inputs),
-                        taps,
-                    );
-                    let target = &mut products[point * product_step + panel * PANEL..];
-                    block.store(isa, f32::NEG_INFINITY, target, &tiles.map(|tile| tile * outputs));
+            for (point, taps) in self.taps.chunks_exact(self.taps.len() / POINTS).enumerate() {
+                let factor = G_FACTORS[point / SPAN] * G_FACTORS[point % SPAN];
+                let steps = &spread[point * spread_step..];
+                for (panel, taps) in taps.chunks_exact(inputs / 2).enumerate() {
+                    for tile in (0..count).step_by(ROWS) {
+                        let starts = std::array::from_fn(|row| (tile + row) * inputs);
+                        let mut block = Block::<I, VECTORS, ROWS>::new(isa);
+                        block.add(isa, steps, &starts, taps);
+                        let start = point * product_step + tile * outputs + panel * PANEL;
+                        block.store(isa, factor, &mut products[start..], outputs);
+                    }
                 }
             }
             for tile in 0..count {
-                self.gather_tile(
-                    isa,
-                    &products[tile * outputs..],
-                    product_step,
-                    corner(tile),
-                    &mut output,
-                );
+                let products = (&products[tile * outputs..], product_step);
+                self.gather_tile(isa, products, unit, corner(tile), &mut output.values);
             }
         }
         output
@@ -101,18 +118,21 @@ impl Winograd {
     fn gather_tile<I: Isa>(
         &self,
         isa: I,
-        products: &[f32],
-        step: usize,
+        (products, step): (&[f32], usize),
+        unit: f32,
         (left, top): (usize, usize),
-        output: &mut Tensor,
+        output: &mut [f32],
     ) {
         let (ops, Shape { height, width, channels }) = (isa.f32(), self.output);
         for channel in (0..channels).step_by(ops.len()) {
-            let bias = ops.load(&self.bias[channel / PANEL].0[channel % PANEL..]);
-            let mut rows = [[bias; SPAN]; TILE];
+            let finisher = Finisher::new(isa, &self.finish, unit, channel);
+            let mut rows = [[ops.zero(); SPAN]; TILE];
             for x in 0..SPAN {
-                let column =
-                    gather(isa, load_six(isa, &products[x * step + channel..], SPAN * step));
+                let mut column = [ops.zero(); SPAN];
+                for y in 0..SPAN {
+                    column[y] = ops.load(&products[(y * SPAN + x) * step + channel..]);
+                }
+                let column = gather(isa, column);
                 for y in 0..TILE {
                     rows[y][x] = column[y];
                 }
@@ -120,9 +140,8 @@ impl Winograd {
             for y in 0..TILE.min(height - top) {
                 let row = gather(isa, rows[y]);
                 for x in 0..TILE.min(width - left) {
-                    let target =
-                        &mut output.values[((top + y) * width + left + x) * channels + channel..];
-                    ops.store(ops.max(ops.add(row[x], bias), ops.splat(self.floor)), target);
+                    let target = &mut output[((top + y) * width + left + x) * channels + channel..];
+                    ops.store(finisher.value(isa, row[x]), target);
                 }
             }
         }
@@ -130,73 +149,53 @@ impl Winograd {
 }
 
 #[inline(always)]
-fn spread_tile<I: Isa>(
-    isa: I,
-    input: &Tensor,
-    (left, top): (usize, usize),
-    target: &mut [f32],
-    step: usize,
-) {
-    let (ops, shape) = (isa.f32(), input.shape);
-    for channel in (0..shape.channels).step_by(ops.len()) {
-        let mut rows = [[ops.zero(); SPAN]; SPAN];
+fn spread_tile(input: &Rounded, (left, top): (usize, usize), target: &mut [i16], step: usize) {
+    let (source, _) = input.steps.as_chunks::<PANEL>();
+    let (target, _) = target.as_chunks_mut::<PANEL>();
+    let (panels, width, step) = (input.shape.channels / PANEL, input.shape.width, step / PANEL);
+    for panel in 0..panels {
+        let mut rows = [[[0; PANEL]; SPAN]; SPAN];
         for x in 0..SPAN {
-            let source = &input.values[(top * shape.width + left + x) * shape.channels + channel..];
-            let column = spread(isa, load_six(isa, source, shape.row_len()));
+            let mut column = [[0; PANEL]; SPAN];
+            for y in 0..SPAN {
+                column[y] = source[((top + y) * width + left + x) * panels + panel];
+            }
+            let column = spread(column);
             for y in 0..SPAN {
                 rows[y][x] = column[y];
             }
         }
         for y in 0..SPAN {
-            let row = spread(isa, rows[y]);
+            let row = spread(rows[y]);
             for x in 0..SPAN {
-                ops.store(row[x], &mut target[(y * SPAN + x) * step + channel..]);
+                target[(y * SPAN + x) * step + panel] = row[x];
             }
         }
     }
 }
 
-#[inline(always)]
-fn load_six<I: Isa>(isa: I, values: &[f32], step: usize) -> [I::F32; SPAN] {
-    let mut six = [isa.f32().zero(); SPAN];
-    for index in 0..SPAN {
-        six[index] = isa.f32().load(&values[index * step..]);
-    }
-    six
-}
-
-/// The paper's G.
 fn spread_taps([a, b, c]: [Line; 3]) -> [Line; SPAN] {
-    [
-        [6.0, 0.0, 0.0],
-        [-4.0, -4.0, -4.0],
-        [-4.0, 4.0, -4.0],
-        [1.0, 2.0, 4.0],
-        [1.0, -2.0, 4.0],
-        [0.0, 0.0, 24.0],
-    ]
-    .map(|[p, q, r]: [f32; 3]| {
-        Line(std::array::from_fn(|lane| {
-            (p * a.0[lane] + q * b.0[lane] + r * c.0[lane]) * (1.0 / 24.0)
-        }))
+    G.map(|[p, q, r]| {
+        Line(std::array::from_fn(|lane| p * a.0[lane] + q * b.0[lane] + r * c.0[lane]))
     })
 }
 
 /// The paper's Bᵀ.
 #[inline(always)]
-fn spread<I: Isa>(isa: I, [a, b, c, d, e, f]: [I::F32; SPAN]) -> [I::F32; SPAN] {
-    let ops = isa.f32();
-    let (four, minus_four, minus_five) = (ops.splat(4.0), ops.splat(-4.0), ops.splat(-5.0));
-    let (even, odd) = (ops.mul_add(minus_four, c, e), ops.mul_add(minus_four, b, d));
-    let (near_even, near_odd) = (ops.sub(e, c), ops.mul(ops.splat(2.0), ops.sub(d, b)));
-    [
-        ops.mul_add(four, a, ops.mul_add(minus_five, c, e)),
-        ops.add(even, odd),
-        ops.sub(even, odd),
-        ops.add(near_even, near_odd),
-        ops.sub(near_even, near_odd),
-        ops.mul_add(four, b, ops.mul_add(minus_five, d, f)),
-    ]
+fn spread(six: [Lanes; SPAN]) -> [Lanes; SPAN] {
+    let mut result = [[0; PANEL]; SPAN];
+    for lane in 0..PANEL {
+        let (a, b, c) = (six[0][lane], six[1][lane], six[2][lane]);
+        let (d, e, f) = (six[3][lane], six[4][lane], six[5][lane]);
+        let (even, odd, near_even, near_odd) = (e - 4 * c, d - 4 * b, e - c, 2 * (d - b));
+        result[0][lane] = 4 * (a - c) + near_even;
+        result[1][lane] = even + odd;
+        result[2][lane] = even - odd;
+        result[3][lane] = near_even + near_odd;
+        result[4][lane] = near_even - near_odd;
+        result[5][lane] = f - d - 2 * near_odd;
+    }
+    result
 }
 
 /// The paper's Aᵀ.

@@ -45,6 +45,11 @@ impl Inference for CpuInference {
         self.space
     }
 
+    /// Activations are rounded to integers.
+    fn tolerance(&self) -> f32 {
+        0.02
+    }
+
     async fn run(&self, network: Network, input: Vec<f32>) -> Result<Vec<f32>, InferenceError> {
         self.models[network as usize].run(&input).map_err(|error| failure(network, error))
     }

@@ -58,6 +58,11 @@ pub trait Inference {
     fn space(&self) -> DescriptorSpace {
         crate::DESCRIPTOR_SPACE
     }
+
+    /// How far outputs may lie from PyTorch's, as a share of their root mean square.
+    fn tolerance(&self) -> f32 {
+        1e-3
+    }
 }
 
 /// A network's output: one plane for each channel.

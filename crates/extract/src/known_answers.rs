@@ -5,7 +5,6 @@ use crate::{Inference, InferenceError, Network};
 const ANSWERS: &[u8] = include_bytes!("../../../models/known-answers.bin");
 /// A prime, so that the positions visit every channel and cell.
 const STRIDE: usize = 7919;
-const TOLERANCE: f32 = 2e-3;
 
 fn probe(network: Network) -> Vec<f32> {
     let length = network.input_shape().iter().product();
@@ -29,14 +28,17 @@ pub async fn check_answers(inference: &impl Inference, file: &[u8]) -> Result<()
     {
         let output = inference.run(network, probe(network)).await?;
         let length: usize = network.output_shape().iter().product();
+        let (mut misses, mut sizes) = (0.0, 0.0);
         for (index, answer) in answers.iter().enumerate() {
             let expected = f32::from_le_bytes(*answer);
             let actual = output.get(index * STRIDE % length).copied().unwrap_or(f32::NAN);
-            let agrees = (actual - expected).abs() <= TOLERANCE * (1.0 + expected.abs());
-            if !agrees {
-                let name = network.name();
-                return Err(InferenceError(format!("the {name} gave {actual}, not {expected}")));
-            }
+            misses += (actual - expected).powi(2);
+            sizes += expected.powi(2);
+        }
+        let agrees = misses <= inference.tolerance().powi(2) * sizes;
+        if !agrees {
+            let (name, percent) = (network.name(), 100.0 * (misses / sizes).sqrt());
+            return Err(InferenceError(format!("the {name} misses its answers by {percent:.2}%")));
         }
     }
     Ok(())
