@@ -19,5 +19,5 @@ pub fn network_input(description: &Description) -> Vec<f32> {
     let weighted = description.maps.0.iter().map(|map| {
         map.zip(&description.reliability, |value, trust| value.clamp(-1.0, 1.0) * trust)
     });
-    weighted.flat_map(|map| map.values).collect()
+    weighted.map(|map| map.values).collect::<Vec<_>>().concat()
 }

@@ -1,6 +1,6 @@
 //! Evens out contrast, and makes ridges dark as a scanner does.
 
-use hoverprint_raster::{Plane, mix};
+use hoverprint_raster::{Plane, mix, split};
 use hoverprint_template::Kind;
 
 use crate::parameters::{CLAHE_CLIP, CLAHE_TILE_PX};
@@ -25,40 +25,34 @@ pub fn unenhanced(levels: &Plane) -> Plane {
 /// Contrast-limited adaptive histogram equalisation. It interpolates within bins, because a
 /// photo's ridges may differ by less than one grey level.
 fn clahe(levels: &Plane) -> Plane {
-    let bin_of = |level: f32| (level * (BINS as f32 / 256.0)).clamp(0.0, BINS as f32 - 1e-3);
+    let places = levels.map(|level| level * (BINS as f32 / 256.0));
+    let bins = places.map(|place| split(place, BINS as f32 - 0.5).0);
     let (columns, rows) =
         (levels.width.div_ceil(CLAHE_TILE_PX), levels.height.div_ceil(CLAHE_TILE_PX));
     let mut histograms = Plane::filled(columns, rows, [0_u16; BINS]);
-    for (y, row) in levels.values.chunks_exact(levels.width).enumerate() {
+    for (y, row) in bins.values.chunks_exact(levels.width).enumerate() {
         for (column, tile) in row.chunks(CLAHE_TILE_PX).enumerate() {
             let histogram = &mut histograms[(column, y / CLAHE_TILE_PX)];
-            tile.iter().for_each(|&level| histogram[bin_of(level) as usize] += 1);
+            tile.iter().for_each(|&bin| histogram[bin as usize % BINS] += 1);
         }
     }
     let curves = histograms.map(tone_curve);
 
-    let between = |pixel: usize, tiles: usize| {
-        let place = ((pixel as f32 + 0.5) / CLAHE_TILE_PX as f32 - 0.5).max(0.0);
-        let first = (place as usize).min(tiles - 1);
-        (first, (first + 1).min(tiles - 1), place - first as f32)
-    };
-    let across: Vec<_> = (0..levels.width).map(|x| between(x, columns)).collect();
-    let mut result = levels.clone();
-    let mut row_curves = vec![[0.0; BINS + 1]; columns];
+    let tile_at = |pixel: usize| ((pixel as f32 + 0.5) / CLAHE_TILE_PX as f32 - 0.5).max(0.0);
+    let across: Vec<_> = (0..levels.width).map(tile_at).collect();
+    let mut result = Plane::filled(levels.width, levels.height, 0.0);
+    // One curve in each row, so that a level's tone is a sample of this.
+    let mut row_curves = Plane::filled(BINS + 1, columns.max(2), 0.0);
     for (y, row) in result.values.chunks_exact_mut(levels.width).enumerate() {
-        let (above, below, down) = between(y, rows);
-        for (column, curve) in row_curves.iter_mut().enumerate() {
-            let (above, below) = (&curves[(column, above)], &curves[(column, below)]);
+        let (above, down) = (tile_at(y) as usize, tile_at(y).fract());
+        for (column, curve) in
+            row_curves.values.as_chunks_mut::<{ BINS + 1 }>().0.iter_mut().enumerate()
+        {
+            let [above, below] =
+                [above, above + 1].map(|y| &curves[(column.min(columns - 1), y.min(rows - 1))]);
             *curve = std::array::from_fn(|bin| mix(above[bin], below[bin], down));
         }
-        for (level, &(left, right, share)) in row.iter_mut().zip(&across) {
-            let place = bin_of(*level);
-            let bin = place as i32;
-            let toned = |curve: &[f32]| {
-                mix(curve[bin as usize], curve[bin as usize + 1], place - bin as f32)
-            };
-            *level = mix(toned(&row_curves[left]), toned(&row_curves[right]), share);
-        }
+        row_curves.sample_each([&places.values[y * levels.width..], &across], row);
     }
     result
 }

@@ -69,16 +69,15 @@ pub fn unwarp(picture: &Picture, alignment: &Alignment) -> Canvas {
         source_of(cell_centre(cell, stride))
     });
     let in_frame = cells.map(|source| f32::from(picture.contains(source)));
-    let mut levels = Plane::filled(width, height, 0.0);
-    for (index, run) in levels.values.as_chunks_mut::<MESH_PX>().0.iter_mut().enumerate() {
-        let (x, y) = (index % (width / MESH_PX), index / (width / MESH_PX));
-        let share = (y % MESH_PX) as f32 / MESH_PX as f32;
-        let [start, end] =
-            [x, x + 1].map(|x| mesh[(x, y / MESH_PX)].lerp(mesh[(x, y / MESH_PX + 1)], share));
-        for (step, level) in run.iter_mut().enumerate() {
-            *level = patch.level_at(start + (end - start) * (step as f32 / MESH_PX as f32));
+    let patch_mesh = mesh.map(|source| patch.patch_from_picture.transform_point2(source));
+    let levels = patch.levels.resampled(CANVAS_PX, |y, xs, ys| {
+        let (row, share) = (y / MESH_PX, (y % MESH_PX) as f32 / MESH_PX as f32);
+        let node = |x| patch_mesh[(x, row)].lerp(patch_mesh[(x, row + 1)], share);
+        let runs = xs.chunks_exact_mut(MESH_PX).zip(ys.chunks_exact_mut(MESH_PX));
+        for (x, (xs, ys)) in runs.enumerate() {
+            line(node(x), (node(x + 1) - node(x)) / MESH_PX as f32, xs, ys);
         }
-    }
+    });
     Canvas {
         levels,
         mask: cells.zip(&in_frame, |source, inside| inside * alignment.mask_at(source)),
@@ -92,19 +91,37 @@ pub fn view(picture: &Picture, picture_from_view: Affine2, [width, height]: [usi
     let corners = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE]
         .map(|corner| picture_from_view.transform_point2(corner * size));
     let patch = Patch::around(picture, &corners, picture_from_view.x_axis.length());
-    let outside = patch.levels.mean();
-    Plane::from_fn(width, height, |pixel| {
-        let source = picture_from_view.transform_point2(pixel);
-        if picture.contains(source) { patch.level_at(source) } else { outside }
-    })
+    let patch_from_view = patch.patch_from_picture * picture_from_view;
+    let mut view = patch.levels.resampled([width, height], |y, xs, ys| {
+        line(patch_from_view.transform_point2(Vec2::Y * y as f32), patch_from_view.x_axis, xs, ys);
+    });
+    if !corners.iter().all(|&corner| picture.contains(corner)) {
+        let outside = patch.levels.mean();
+        for (y, row) in view.values.chunks_exact_mut(width).enumerate() {
+            let is_inside = |x: &usize| {
+                picture.contains(picture_from_view.transform_point2(Vec2::new(*x as f32, y as f32)))
+            };
+            // A line enters and leaves a rectangle once.
+            let first = (0..width).find(is_inside).unwrap_or(width);
+            let end = (first..width).rfind(is_inside).map_or(width, |last| last + 1);
+            row[..first].fill(outside);
+            row[end..].fill(outside);
+        }
+    }
+    view
+}
+
+#[inline(always)]
+fn line(start: Vec2, step: Vec2, xs: &mut [f32], ys: &mut [f32]) {
+    for (at, (x, y)) in xs.iter_mut().zip(ys).enumerate() {
+        [*x, *y] = (start + step * at as i32 as f32).into();
+    }
 }
 
 /// The part of a picture that a resampling reads, low-passed so that it does not alias.
 struct Patch {
     levels: Plane,
-    /// The picture's pixel at the patch's first.
-    origin: Vec2,
-    px_per_picture_px: f32,
+    patch_from_picture: Affine2,
 }
 
 impl Patch {
@@ -120,13 +137,8 @@ impl Patch {
         let remaining = step_px / block;
         Self {
             levels: levels.blurred(0.4 * (remaining * remaining - 1.0).clamp(0.0, 25.0).sqrt()),
-            origin: corner + (block - 1.0) / 2.0,
-            px_per_picture_px: 1.0 / block,
+            patch_from_picture: Affine2::from_scale(Vec2::splat(1.0 / block))
+                * Affine2::from_translation(-corner - (block - 1.0) / 2.0),
         }
-    }
-
-    #[inline(always)]
-    fn level_at(&self, source: Vec2) -> f32 {
-        self.levels.sample((source - self.origin) * self.px_per_picture_px)
     }
 }

@@ -26,31 +26,54 @@ impl Plane {
 /// `taps` run from the middle outwards.
 #[multiversion::multiversion(targets("x86_64+avx2+fma"))]
 fn filtered(plane: &Plane, taps: &[f32]) -> Plane {
+    match plane.width {
+        32.. => filtered_in_runs::<32>(plane, taps),
+        16.. => filtered_in_runs::<16>(plane, taps),
+        _ => filtered_in_runs::<1>(plane, taps),
+    }
+}
+
+#[inline(always)]
+fn filtered_in_runs<const RUN: usize>(plane: &Plane, taps: &[f32]) -> Plane {
     let (width, radius) = (plane.width, taps.len() - 1);
-    let row = |y: usize| &plane.values[y.min(plane.height - 1) * width..][..width];
     let mut result = Plane::filled(width, plane.height, 0.0);
     let mut padded = vec![0.0; width + 2 * radius];
+    let across: Vec<_> = (0..=radius).map(|offset| [radius - offset, radius + offset]).collect();
+    let mut down = across.clone();
     for (y, target) in result.values.chunks_exact_mut(width).enumerate() {
-        let vertical = |offset| (row(y.saturating_sub(offset)), row(y + offset));
-        sum_taps(&mut padded[radius..][..width], taps, vertical);
+        for (offset, starts) in down.iter_mut().enumerate() {
+            *starts =
+                [y.saturating_sub(offset) * width, (y + offset).min(plane.height - 1) * width];
+        }
+        sum_taps::<RUN>(&mut padded[radius..][..width], taps, &plane.values, &down);
         let (first, last) = (padded[radius], padded[radius + width - 1]);
         padded[..radius].fill(first);
         padded[radius + width..].fill(last);
-        let horizontal = |offset| (&padded[radius - offset..], &padded[radius + offset..]);
-        sum_taps(target, taps, horizontal);
+        sum_taps::<RUN>(target, taps, &padded, &across);
     }
     result
 }
 
-/// Works on whole rows, which the compiler turns into SIMD on every target.
+/// Each tap weighs the two rows of `source` at its `starts`. A run's sums stay in SIMD registers.
 #[inline(always)]
-fn sum_taps<'a>(target: &mut [f32], taps: &[f32], rows: impl Fn(usize) -> (&'a [f32], &'a [f32])) {
-    target.iter_mut().zip(rows(0).0).for_each(|(sum, value)| *sum = taps[0] * value);
-    for (offset, tap) in taps.iter().enumerate().skip(1) {
-        let (before, after) = rows(offset);
-        for ((sum, before), after) in target.iter_mut().zip(before).zip(after) {
-            *sum += tap * (before + after);
+fn sum_taps<const RUN: usize>(
+    target: &mut [f32],
+    taps: &[f32],
+    source: &[f32],
+    starts: &[[usize; 2]],
+) {
+    for at in (0..target.len()).step_by(RUN) {
+        // The last run overlaps the one before.
+        let at = at.min(target.len() - RUN);
+        let run = |start: usize| &source[start + at..start + at + RUN];
+        let mut sums = [0.0; RUN];
+        sums.iter_mut().zip(run(starts[0][0])).for_each(|(sum, value)| *sum = taps[0] * value);
+        for (tap, &[before, after]) in taps[1..].iter().zip(&starts[1..]) {
+            for ((sum, before), after) in sums.iter_mut().zip(run(before)).zip(run(after)) {
+                *sum += tap * (before + after);
+            }
         }
+        target[at..at + RUN].copy_from_slice(&sums);
     }
 }
 
@@ -62,7 +85,11 @@ mod tests {
 
     #[test]
     fn blurring_agrees_with_a_plain_two_dimensional_sum() {
-        let plane = Plane::from_fn(37, 9, |point| (point.x * 1.7 + point.y * point.y).sin());
+        [5, 21, 37].into_iter().for_each(assert_plain_at_width);
+    }
+
+    fn assert_plain_at_width(width: usize) {
+        let plane = Plane::from_fn(width, 9, |point| (point.x * 1.7 + point.y * point.y).sin());
         for (point, blurred) in plane.blurred(2.0).pixels() {
             let (mut sum, mut total) = (0.0, 0.0);
             for (x, y) in (-5..=5).flat_map(|x| (-5..=5).map(move |y| (x, y))) {

@@ -3,12 +3,15 @@
 //! A point `(x, y)` with whole coordinates is the centre of that pixel.
 
 mod blur;
+mod resample;
 
 use std::ops::{Index, IndexMut};
 
 use glam::Vec2;
 use image::GrayImage;
 use serde::{Deserialize, Serialize};
+
+pub use resample::split;
 
 /// Row-major values, at least two pixels wide and high.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -38,6 +41,12 @@ impl<T: Copy> Plane<T> {
 
     pub fn centre(&self) -> Vec2 {
         (self.size() - 1.0) / 2.0
+    }
+
+    /// Just short of the last pixel, by a margin that a float still holds in a very wide plane.
+    #[inline]
+    fn last_point(&self) -> Vec2 {
+        (self.size() - 1.001) * (1.0 - 1e-6)
     }
 
     #[inline]
@@ -70,7 +79,7 @@ impl<T: Copy + Into<f32>> Plane<T> {
     /// Bilinear interpolation. The border repeats outwards.
     #[inline(always)]
     pub fn sample(&self, point: Vec2) -> f32 {
-        let point = point.max(Vec2::ZERO).min(self.size() - 1.001);
+        let point = point.max(Vec2::ZERO).min(self.last_point());
         let corner = point.as_ivec2();
         let fraction = point - corner.as_vec2();
         let start = corner.y as usize * self.width + corner.x as usize;
@@ -80,8 +89,14 @@ impl<T: Copy + Into<f32>> Plane<T> {
     }
 
     pub fn mean(&self) -> f32 {
-        let sum: f64 = self.values.iter().map(|&value| f64::from(value.into())).sum();
-        (sum / self.values.len() as f64) as f32
+        // In lanes, since the compiler may not reorder one sum of floats into SIMD.
+        let (mut sums, (chunks, rest)) = ([0.0; 8], self.values.as_chunks::<8>());
+        let mut add = |values: &[T]| {
+            sums.iter_mut().zip(values).for_each(|(sum, &value)| *sum += f64::from(value.into()));
+        };
+        chunks.iter().for_each(|chunk| add(chunk));
+        add(rest);
+        (sums.iter().sum::<f64>() / self.values.len() as f64) as f32
     }
 
     /// The mean position under these weights, or the centre where they are all zero.
