@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use glam::{Affine2, IVec2, Vec2};
+use glam::{Affine2, Vec2};
 use hoverprint_raster::Plane;
 use hoverprint_template::{CELL_PX, Cell, FULL_WEIGHT};
 use multiversion::multiversion;
@@ -17,10 +17,27 @@ use crate::warp::{Warp, canvas_of, grid_of};
 /// Empty positions around a grid, so that a cell's neighbours need no bounds of their own.
 const BORDER: usize = 2;
 
-/// A print's cells by position. Absent ones have weight zero.
+#[derive(Clone, Copy)]
+struct Slot {
+    descriptor: u64,
+    /// All ones where there is no cell, so that every bit differs without a branch.
+    absent: u64,
+    weight: f32,
+}
+
+impl Slot {
+    const EMPTY: Self = Self { descriptor: 0, absent: u64::MAX, weight: 0.0 };
+
+    #[inline(always)]
+    fn distance(&self, cell: &Cell) -> u32 {
+        (self.descriptor ^ cell.descriptor | self.absent).count_ones()
+    }
+}
+
+/// A print's cells by position.
 pub(crate) struct Grid<'a> {
     cells: &'a [Cell],
-    slots: Plane<(u64, f32)>,
+    slots: Plane<Slot>,
 }
 
 impl<'a> Grid<'a> {
@@ -29,17 +46,19 @@ impl<'a> Grid<'a> {
             usize::from(cells.iter().map(of).max().unwrap_or(0)) + 1 + 2 * BORDER
         };
         let mut slots =
-            Plane::filled(extent(|cell| cell.column), extent(|cell| cell.row), (0, 0.0));
+            Plane::filled(extent(|cell| cell.column), extent(|cell| cell.row), Slot::EMPTY);
         for cell in cells {
             let (column, row) = place(cell);
-            slots[(column + BORDER, row + BORDER)] = (cell.descriptor, weight(cell));
+            slots[(column + BORDER, row + BORDER)] =
+                Slot { descriptor: cell.descriptor, absent: 0, weight: weight(cell) };
         }
         Self { cells, slots }
     }
 
     /// The weight of the cell at a point of the canvas.
     pub fn weight_at(&self, point: Vec2) -> f32 {
-        self.slot_below(grid_of(point) + 0.5).map_or(0.0, |(slot, _)| self.slots.values[slot].1)
+        self.slot_below(grid_of(point) + 0.5)
+            .map_or(0.0, |(slot, _)| self.slots.values[slot].weight)
     }
 
     /// The slot that a grid position rounds down to, and the remainder, if it has neighbours.
@@ -113,19 +132,19 @@ fn pulls(probe: &Grid, reference: &Grid, warp: &Warp) -> [Plane; 3] {
         else {
             continue;
         };
-        let (mut sum, mut total, mut fewest_bits) = (Vec2::ZERO, 1e-12, 64);
-        for y in -1..=1 {
-            for x in -1..=1 {
-                let neighbour = slot
-                    .wrapping_add_signed(y as isize * reference.slots.width as isize + x as isize);
-                let (descriptor, weight) = reference.slots.values[neighbour];
-                let bits =
-                    if weight > 0.0 { (descriptor ^ cell.descriptor).count_ones() } else { 64 };
-                sum += IVec2::new(x, y).as_vec2() * attraction[bits as usize];
-                total += attraction[bits as usize];
+        let (mut rows, mut columns, mut fewest_bits) = ([0.0; 3], [0.0; 3], 64);
+        for (y, row) in rows.iter_mut().enumerate() {
+            let start = slot + y * reference.slots.width - reference.slots.width - 1;
+            for (column, other) in columns.iter_mut().zip(&reference.slots.values[start..start + 3])
+            {
+                let bits = other.distance(cell);
+                *row += attraction[bits as usize];
+                *column += attraction[bits as usize];
                 fewest_bits = fewest_bits.min(bits);
             }
         }
+        let sum = Vec2::new(columns[2] - columns[0], rows[2] - rows[0]);
+        let total = rows.iter().sum::<f32>() + 1e-12;
         let sure = (1.0 - fewest_bits as f32 / (CHANCE_BITS + 3.0)).max(0.0).powi(2) * weight(cell);
         let pull = (sum / total + 0.5 - remainder) * (CELL_PX as f32 * sure);
         for (plane, value) in planes.iter_mut().zip([pull.x, pull.y, sure]) {
@@ -158,10 +177,10 @@ pub(crate) fn agreement(
         ];
         let (mut bits, mut trust, mut present) = (0.0, 0.0, 1e-6);
         for (slot, share) in corners {
-            let (descriptor, weight) = reference.slots.values[slot];
-            let share = if weight > 0.0 { share } else { 0.0 };
-            bits += share * (descriptor ^ cell.descriptor).count_ones() as f32;
-            trust += share * weight;
+            let other = &reference.slots.values[slot];
+            let share = if other.weight > 0.0 { share } else { 0.0 };
+            bits += share * other.distance(cell) as f32;
+            trust += share * other.weight;
             present += share;
         }
         let knot = ((bits / present - FIRST_KNOT_BITS) / DISTANCE_KNOT_BITS)
