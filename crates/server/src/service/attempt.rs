@@ -66,7 +66,10 @@ impl Access<'_> {
             index.map(|index| (index.candidates(probes), index.captures())).unwrap_or_default();
         drop(indexes);
         let threshold = rate.threshold(probes.len() * captures);
-        let parts = candidates.par_chunks(FETCHED_AT_ONCE).map(|ids| {
+        // A short list is still shared out evenly.
+        let part =
+            (candidates.len() / (4 * rayon::current_num_threads())).clamp(1, FETCHED_AT_ONCE);
+        let parts = candidates.par_chunks(part).map(|ids| {
             let subjects = self.store().read(|tx| tx.subjects_by_id(ids))?;
             Ok(Scores::new(threshold, score_each(subjects, probes, positions)))
         });
