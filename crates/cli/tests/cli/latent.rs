@@ -7,7 +7,7 @@ use image::imageops::{self, FilterType};
 use image::{GrayImage, Luma};
 use serde_json::Value;
 
-use crate::support::Folder;
+use crate::support::{Folder, run_in};
 
 /// Of a piece, in the print that it is cut from.
 const CORNER: [u32; 2] = [100, 140];
@@ -54,6 +54,13 @@ fn through_spline(spline: &Value, at: Vec2) -> Vec2 {
         point(weight) * r * r * r.ln()
     });
     affine(&spline["affine"]).transform_point2(at) + bends.sum::<Vec2>()
+}
+
+#[test]
+fn a_latent_template_of_version_1_still_finds_its_print() {
+    let released = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/released");
+    let run = run_in(released.as_ref(), "compare latent-1.hpt print-1.hpt --kind latent --json");
+    assert_eq!(run.expect(1).json()["candidate"], true);
 }
 
 #[test]

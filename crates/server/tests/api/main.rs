@@ -16,6 +16,7 @@ mod models;
 mod operations;
 mod privacy;
 mod processes;
+mod released;
 mod search;
 mod server;
 mod sessions;
