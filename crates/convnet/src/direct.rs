@@ -43,7 +43,6 @@ impl Direct {
         let unit = reach(&input.values)[0] / self.max_steps;
         let input = Rounded::new(input, unit, margin, [height + 2 * margin, width + 2 * margin]);
         let mut output = Tensor::stale(self.output);
-        let (steps, values) = (&*input.steps, &mut *output.values);
         let mut sources = Vec::with_capacity(self.output.height * self.output.width);
         for y in 0..self.output.height {
             sources.extend(
@@ -52,24 +51,33 @@ impl Direct {
             );
         }
 
-        let pairs = (self.side * channels).div_ceil(2);
-        for first in (0..sources.len()).step_by(ROWS) {
-            // The last block repeats its last pixel.
-            let pixels: [usize; ROWS] =
-                std::array::from_fn(|row| (first + row).min(sources.len() - 1));
-            let (from, to) = (
-                pixels.map(|pixel| sources[pixel]),
-                pixels.map(|pixel| pixel * self.output.channels),
-            );
+        let (blocks, rest) = sources.as_chunks::<ROWS>();
+        let (whole, tail) = output.values.split_at_mut(blocks.len() * ROWS * self.output.channels);
+        self.fill::<I, VECTORS, ROWS>(isa, (&input, unit), blocks, whole);
+        self.fill::<I, VECTORS, 1>(isa, (&input, unit), rest.as_chunks().0, tail);
+        output
+    }
+
+    /// Each of `blocks` has the starts of its pixels' patches.
+    #[inline(always)]
+    fn fill<I: Isa, const VECTORS: usize, const ROWS: usize>(
+        &self,
+        isa: I,
+        (input, unit): (&Rounded, f32),
+        blocks: &[[usize; ROWS]],
+        output: &mut [f32],
+    ) {
+        let (steps, channels) = (&*input.steps, self.output.channels);
+        let pairs = (self.side * input.shape.channels).div_ceil(2);
+        for (starts, target) in blocks.iter().zip(output.chunks_exact_mut(ROWS * channels)) {
             for (panel, taps) in self.taps.chunks_exact(self.side * pairs).enumerate() {
                 let mut block = Block::<I, VECTORS, ROWS>::new(isa);
                 for row in 0..self.side {
                     let steps = &steps[row * input.shape.row_len()..];
-                    block.add(isa, steps, &from, &taps[row * pairs..][..pairs]);
+                    block.add(isa, steps, starts, &taps[row * pairs..][..pairs]);
                 }
-                block.finish(isa, (&self.finish, unit), panel * PANEL, values, &to);
+                block.finish(isa, (&self.finish, unit), panel * PANEL, target, channels);
             }
         }
-        output
     }
 }

@@ -60,7 +60,7 @@ impl<I: Isa, const VECTORS: usize, const ROWS: usize> Block<I, VECTORS, ROWS> {
         (finish, unit): (&Finish, f32),
         channel: usize,
         target: &mut [f32],
-        starts: &[usize; ROWS],
+        step: usize,
     ) {
         let ops = isa.f32();
         for vector in 0..VECTORS {
@@ -68,7 +68,7 @@ impl<I: Isa, const VECTORS: usize, const ROWS: usize> Block<I, VECTORS, ROWS> {
             let finisher = Finisher::new(isa, finish, unit, channel);
             for row in 0..ROWS {
                 let value = finisher.value(isa, isa.i32().to_float(self.0[row][vector]));
-                ops.store(value, &mut target[starts[row] + channel..]);
+                ops.store(value, &mut target[row * step + channel..]);
             }
         }
     }
