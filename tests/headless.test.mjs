@@ -102,7 +102,10 @@ test("closing ends a capture, the camera and the worker", async (t) => {
   await until(async () => (await camera.liveTracks()) === 0 && page.workers().length === 0);
 });
 
-/** In place of wonnx: a "GPU" that is a second CPU worker, and goes wrong after `rightRuns`. */
+/**
+ * In place of wonnx: a "GPU" that is a second CPU worker, and goes wrong after `rightRuns`. The CPU
+ * rounds more than a GPU may, so the two runs that check it are given the known answers.
+ */
 const standInGpu = (rightRuns) => `
   const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
   const ask = (request) => new Promise((resolve) => {
@@ -113,7 +116,12 @@ const standInGpu = (rightRuns) => `
   export default () => ask({ start: { assets: new URL(".", import.meta.url).href, backend: "cpu" } });
   export async function load() {
     let [network, runs] = [loaded++, 0];
-    const spoil = ({ output }) => (++runs > ${rightRuns} ? output.fill(0) : output);
+    const file = await fetch(new URL("models/known-answers.bin", import.meta.url));
+    const answers = new Float32Array(await file.arrayBuffer(), network * 1024, 256);
+    const spoil = ({ output }) => {
+      if (++runs <= 2) answers.forEach((answer, at) => (output[at * 7919 % output.length] = answer));
+      return runs > ${rightRuns} ? output.fill(0) : output;
+    };
     return { run: (input) => ask({ infer: { network, input } }).then(spoil) };
   }`;
 
