@@ -70,7 +70,7 @@ pub fn panel(screen: Screen, idle: ViewFn) -> impl IntoView {
 }
 
 fn waiting(screen: Screen, key: &'static str) -> AnyView {
-    view! { <div class="hp-spinner"></div> <p>{screen.text(key)}</p> }.into_any()
+    view! { <div class="hp-spinner"></div> <p>{screen.texts.read().get(key)}</p> }.into_any()
 }
 
 fn badge(path: &'static str, tone: &'static str) -> impl IntoView + use<> {

@@ -43,12 +43,12 @@ pub fn screen_view(screen: Screen, idle: ViewFn) -> impl IntoView {
                 {panel(screen, idle)}
                 {loading_bar(screen)}
             </div>
-            {move || is_live.get().then(|| view! {
-                <div class="hp-controls" part="controls">
-                    {camera_controls(screen)}
-                    {alternatives(screen)}
-                </div>
-            })}
+            // Built once: Leptos keeps a dropped effect listed with each signal that it read, and a
+            // kiosk would gather those with every person.
+            <div class="hp-controls" part="controls" hidden=move || !is_live.get()>
+                {camera_controls(screen)}
+                {move || (is_live.get() && screen.terms.read().is_some()).then(|| alternatives(screen))}
+            </div>
             <p class="hp-privacy" part="privacy">{icon(icon::LOCK)} {screen.text("privacy")}</p>
         </div>
     }
