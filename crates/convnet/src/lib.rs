@@ -3,7 +3,7 @@
 //! rten's own executor keeps channels first, and spends as long gathering patches as multiplying
 //! them. Here channels come last, so a patch is a few runs of memory, and 3×3 convolutions use
 //! Winograd's algorithm, which needs a quarter of the multiplications. Each convolution rounds its
-//! input to 16-bit integers, of which a processor multiplies twice as many as floats.
+//! input to 16-bit integers, of which x86 multiplies twice as many as floats.
 
 mod buffer;
 mod direct;
